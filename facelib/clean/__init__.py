@@ -1,0 +1,1 @@
+"""Cleaning a crawl: strangers, copies, findings, corrections and the stored gallery."""

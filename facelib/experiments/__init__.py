@@ -1,0 +1,1 @@
+"""Protocols, published numbers and plots behind the notebooks."""

@@ -1,0 +1,1 @@
+"""Data sets, simulated label noise and the Wikimedia client."""

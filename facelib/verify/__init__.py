@@ -1,0 +1,1 @@
+"""The pose-aware face verifier (Hasan and Pal 2014)."""

@@ -1,0 +1,5 @@
+import sys
+
+from facelib.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,63 @@
+"""YuNet face detection at the scales a photo needs. The model knows faces of 10 to 300 pixels."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from facelib.faces.record import Faces, detected
+
+_STRIDES = (8, 16, 32)
+_MIN_SCORE = 0.7
+_MAX_OVERLAP = 0.3
+_SMALLEST_SIDE, _LARGEST_SIDE = 192, 1600
+_LARGEST_FACE = 300
+
+
+def find_faces(model: Path, image: np.ndarray, *, enlarge: float, min_size: int) -> Faces:
+    """Faces whose longer side is at least ``min_size`` pixels of ``image``."""
+    height, width = image.shape[:2]
+    longest, shortest = max(width, height), min(width, height)
+    scale = float(np.clip(enlarge * longest, _SMALLEST_SIDE, _LARGEST_SIDE)) / longest
+    found = candidates(model, image, scale)
+    while scale * shortest > _LARGEST_FACE:
+        scale /= 3
+        coarse = candidates(model, image, scale)
+        # Faces that the finer pass could hold have better points there.
+        found = np.vstack([found, coarse[coarse[:, 3] * scale > _LARGEST_FACE / 4]])
+    if not len(found) or found[:, 3].max() > 0.8 * height:
+        # A face that fills the frame is found well only with room around it.
+        found = np.vstack([found, candidates(model, image, 128 / longest, border=48)])
+    keep = cv2.dnn.NMSBoxes(found[:, :4].tolist(), found[:, 14].tolist(), 0, _MAX_OVERLAP)
+    found = found[np.asarray(keep, dtype=np.intp)]
+    found = found[found[:, 2:4].max(axis=1) >= min_size]
+    return detected(image, found[:, :4], found[:, 4:14].reshape(-1, 5, 2), found[:, 14])
+
+
+def candidates(model: Path, image: np.ndarray, scale: float, border: int = 0) -> np.ndarray:
+    """One pass: (k, 15) rows of box, five points and score, in pixels of ``image``."""
+    from facelib.faces.onnx_graph import session
+
+    original = np.array(image.shape[1::-1])
+    size = np.maximum((original * scale).round().astype(int), 1)
+    if scale != 1:
+        method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
+        image = cv2.resize(image, size.tolist(), interpolation=method)
+    width, height = -(-(size + 2 * border) // 32) * 32
+    blob = np.zeros((1, 3, height, width), np.float32)
+    inside = np.s_[border : border + size[1], border : border + size[0]]
+    blob[0, :, *inside] = image.transpose(2, 0, 1)[::-1]
+    outputs = session(model, any_size=True).run(None, {"input": blob})
+
+    rows = []
+    for level, stride in enumerate(_STRIDES):
+        is_face, is_object, box, points = (output[0] for output in outputs[level::3])
+        score = np.sqrt(is_face.clip(0, 1) * is_object.clip(0, 1))[:, 0]
+        hits = np.flatnonzero(score >= _MIN_SCORE)
+        cell = np.column_stack(np.divmod(hits, width // stride)[::-1])
+        extent = np.exp(box[hits, 2:]) * stride
+        corner = (cell + box[hits, :2]) * stride - extent / 2 - border
+        marks = (np.tile(cell, 5) + points[hits]) * stride - border
+        geometry = np.hstack([corner, extent, marks]) * np.tile(original / size, 7)
+        rows.append(np.column_stack([geometry, score[hits]]))
+    return np.vstack(rows)

@@ -1,0 +1,103 @@
+"""Run one function over many items: in this process, on all cores, or on a Dask cluster."""
+
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from typing import Any, TypeVar
+
+from tqdm import tqdm
+
+from facelib.errors import Unavailable, require
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_MOST_ITEMS_PER_TASK = 16
+_TASKS_IN_FLIGHT = 4096
+_SCHEDULER_SECONDS = 10
+_WORKER_SECONDS = 60
+
+
+def run_all(
+    function: Callable[[Item], Result],
+    items: Sequence[Item],
+    *,
+    label: str,
+    scheduler: str | None = None,
+    serial: bool = False,
+) -> Iterator[Result]:
+    """Yield ``function(item)`` for each item, in order, with a progress bar on a terminal.
+
+    Local workers are new processes with one native thread each, since a fork after faiss or
+    numba has started threads can hang. ``serial`` is for work too short to repay their start.
+    """
+    if not items:
+        return
+    if scheduler:
+        results = _on_cluster(function, items, scheduler)
+    elif serial or len(items) == 1:
+        results = map(function, items)
+    else:
+        results = _on_cores(function, items)
+    yield from tqdm(results, desc=label, total=len(items), disable=None, leave=False)
+
+
+def _on_cores(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    import joblib
+
+    with joblib.parallel_config("loky", inner_max_num_threads=1, initializer=_start_worker):
+        parallel = joblib.Parallel(n_jobs=-1, return_as="generator")
+    try:
+        yield from parallel(joblib.delayed(function)(item) for item in items)
+    except BrokenExecutor as error:
+        raise Unavailable(
+            "a worker process was killed, perhaps for want of memory. Finished work is kept; "
+            "LOKY_MAX_CPU_COUNT=1 runs with fewer workers"
+        ) from error
+
+
+def _start_worker() -> None:
+    os.environ["OPENCV_FOR_THREADS_NUM"] = "1"
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent alone answers Ctrl-C.
+    threading.Thread(target=_exit_with, args=(os.getppid(),), daemon=True).start()
+
+
+def _exit_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
+
+
+def _run_batch(function: Callable[[Item], Result], batch: Sequence[Item]) -> list[Result]:
+    return [function(item) for item in batch]
+
+
+def _on_cluster(
+    function: Callable[[Item], Result], items: Sequence[Item], address: str
+) -> Iterator[Result]:
+    distributed = require("distributed", "dask")
+    try:
+        client = distributed.Client(address, timeout=_SCHEDULER_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise Unavailable(f"no Dask scheduler answers at {address}") from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+        except TimeoutError as error:
+            raise Unavailable(f"the Dask scheduler at {address} has no worker") from error
+        size = min(_MOST_ITEMS_PER_TASK, 1 + len(items) // 64)
+        pending: deque[Any] = deque()
+        try:
+            for start in range(0, len(items), size):
+                batch = items[start : start + size]
+                pending.append(client.submit(_run_batch, function, batch, pure=False))
+                if len(pending) == _TASKS_IN_FLIGHT:
+                    yield from pending.popleft().result()
+            while pending:
+                yield from pending.popleft().result()
+        except (distributed.KilledWorker, distributed.CancelledError) as error:
+            raise Unavailable(f"the Dask cluster at {address} gave up: {error}") from error

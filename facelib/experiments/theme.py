@@ -1,0 +1,52 @@
+"""The one look of every figure."""
+
+import io
+
+import matplotlib as mpl
+from matplotlib.figure import Figure
+from PIL import Image
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart.
+BLUE, ORANGE, GREEN, RED, PURPLE, SKY, YELLOW, GREY = PALETTE = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#D55E00",
+    "#CC79A7",
+    "#56B4E9",
+    "#F0E442",
+    "#666666",
+)
+
+
+def use_theme() -> None:
+    """Set matplotlib's defaults, which seaborn and pandas follow."""
+    mpl.rcParams.update(
+        {
+            "axes.axisbelow": True,
+            "axes.grid": True,
+            "axes.prop_cycle": mpl.cycler(color=PALETTE),
+            "axes.spines.right": False,
+            "axes.spines.top": False,
+            "axes.titlesize": 11,
+            "figure.constrained_layout.use": True,
+            "figure.figsize": (6.4, 3.8),
+            "font.size": 10,
+            "grid.color": "#E6E6E6",
+            "image.cmap": "viridis",
+            "legend.fontsize": 9,
+            "legend.frameon": False,
+            "lines.linewidth": 1.8,
+            "lines.markersize": 5,
+        }
+    )
+
+
+def to_png(figure: Figure, footnote: str) -> bytes:
+    """The figure with `footnote` below it, in 256 colours to keep the reports small."""
+    figure.text(0.005, -0.01, footnote, color=GREY, fontsize=8, va="top", wrap=True)
+    drawn, packed = io.BytesIO(), io.BytesIO()
+    figure.savefig(drawn, format="png", dpi=110, bbox_inches="tight", facecolor="white")
+    picture = Image.open(drawn).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
+    picture.save(packed, "PNG", optimize=True)
+    return packed.getvalue()

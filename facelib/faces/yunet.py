@@ -5,6 +5,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from facelib.faces.five_points import FRAME, MIRRORED_ORDER, similarity, warp
 from facelib.faces.record import Faces, detected
 
 _STRIDES = (8, 16, 32)
@@ -12,6 +13,9 @@ _MIN_SCORE = 0.7
 _MAX_OVERLAP = 0.3
 _SMALLEST_SIDE, _LARGEST_SIDE = 192, 1600
 _LARGEST_FACE = 300
+_CLOSE_UP_SIDE = 128
+_CLOSE_UP = 0.7 * (FRAME - FRAME.mean(axis=0)) + [64, 72]
+_CLOSE_UP_REACH = 14
 
 
 def find_faces(model: Path, image: np.ndarray, *, enlarge: float, min_size: int) -> Faces:
@@ -23,7 +27,6 @@ def find_faces(model: Path, image: np.ndarray, *, enlarge: float, min_size: int)
     while scale * shortest > _LARGEST_FACE:
         scale /= 3
         coarse = candidates(model, image, scale)
-        # Faces that the finer pass could hold have better points there.
         found = np.vstack([found, coarse[coarse[:, 3] * scale > _LARGEST_FACE / 4]])
     if not len(found) or found[:, 3].max() > 0.8 * height:
         # A face that fills the frame is found well only with room around it.
@@ -31,7 +34,28 @@ def find_faces(model: Path, image: np.ndarray, *, enlarge: float, min_size: int)
     keep = cv2.dnn.NMSBoxes(found[:, :4].tolist(), found[:, 14].tolist(), 0, _MAX_OVERLAP)
     found = found[np.asarray(keep, dtype=np.intp)]
     found = found[found[:, 2:4].max(axis=1) >= min_size]
-    return detected(image, found[:, :4], found[:, 4:14].reshape(-1, 5, 2), found[:, 14])
+    points = [_second_look(model, image, row[4:14].reshape(5, 2)) for row in found]
+    return detected(image, found[:, :4], np.reshape(points, (-1, 5, 2)), found[:, 14])
+
+
+def _second_look(model: Path, image: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """Find the points again in an upright close-up of fixed size, and in its mirror image.
+
+    YuNet's points drift with a face's size and tilt, and SFace's features with them, enough to
+    hide that two photos are copies. This costs a twentieth of describing the face.
+    """
+    matrix = similarity(points, _CLOSE_UP)
+    close_up = warp(image, matrix, _CLOSE_UP_SIDE)
+    direct, mirrored = (
+        candidates(model, view, 1)[:, 4:14].reshape(-1, 5, 2)
+        for view in (close_up, close_up[:, ::-1])
+    )
+    mirrored = (mirrored * [-1, 1] + [_CLOSE_UP_SIDE - 1, 0])[:, MIRRORED_ORDER]
+    seen = np.vstack([direct, mirrored])
+    seen = seen[np.hypot(*(seen - _CLOSE_UP).mean(axis=1).T) < _CLOSE_UP_REACH]
+    if not len(seen):
+        return points
+    return cv2.transform(seen.mean(axis=0)[None], cv2.invertAffineTransform(matrix))[0]
 
 
 def candidates(model: Path, image: np.ndarray, scale: float, border: int = 0) -> np.ndarray:

@@ -1,0 +1,60 @@
+"""The similarity graph of Eq. 1."""
+
+from numbers import Real
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from facelib.errors import InputError
+from facelib.search.features import as_count, as_features
+from facelib.search.neighbors import nearest
+
+
+def knn_graph(
+    X: ArrayLike, n_neighbors: int = 5, *, sigma: float | None = None
+) -> sparse.csr_array:
+    """Join each face to its nearest neighbours (Eq. 1 of Wang, Hoi and He, 2011).
+
+    ``W[i, j] = exp(-|x_i - x_j|² / (2 sigma²))`` if either face is among the other's
+    `n_neighbors` nearest, and 0 otherwise. Neighbours are exact up to 50,000 faces, and
+    approximate beyond.
+
+    Parameters
+    ----------
+    X : (n, d) array
+    n_neighbors : int
+        With fewer faces than that, all are joined.
+    sigma : float, optional
+        By default sigma² is the mean squared neighbour distance, exact copies left out.
+
+    Returns
+    -------
+    W : (n, n) CSR array, symmetric, with an empty diagonal
+
+    Examples
+    --------
+    >>> knn_graph([[0.0], [1.0], [3.0]], n_neighbors=1, sigma=1.0).toarray().round(2).tolist()
+    [[0.0, 0.61, 0.0], [0.61, 0.0, 0.14], [0.0, 0.14, 0.0]]
+    """
+    X = as_features(X, "X")
+    k = min(as_count(n_neighbors, "n_neighbors"), max(len(X) - 1, 1))
+    if sigma is not None and not (isinstance(sigma, Real) and sigma > 0):
+        raise InputError(f"sigma must be a positive number, not {sigma!r}")
+    return neighbor_graph(*nearest(X, k), sigma=sigma)
+
+
+def neighbor_graph(
+    distances: np.ndarray, indices: np.ndarray, sigma: float | None = None
+) -> sparse.csr_array:
+    """Eq. 1 from the (n, k) result of `nearest`. An index of -1 makes no edge."""
+    found = indices >= 0
+    lengths = distances[found]
+    if sigma is None:
+        # Copies would pull sigma towards 0, and every other weight with it.
+        sigma = np.sqrt(np.mean(lengths[lengths > 0] ** 2)) if lengths.any() else 1.0
+    weights = np.exp(-0.5 * (lengths / sigma) ** 2)
+    # scikit-learn takes only 32-bit indices.
+    edges = (np.nonzero(found)[0].astype(np.int32), indices[found].astype(np.int32))
+    directed = sparse.csr_array((weights, edges), shape=(len(indices), len(indices)))
+    return directed.maximum(directed.T)

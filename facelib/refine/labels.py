@@ -1,0 +1,49 @@
+"""Between names and the label matrix Y. "No name" is -1 among numbers and "" among strings."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from facelib.errors import InputError
+
+
+def encode_labels(y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted distinct names, and each face's position among them (-1 for no name)."""
+    labels = np.asarray(y)
+    if labels.ndim != 1:
+        raise InputError(f"y must hold one label a face, but has shape {labels.shape}")
+    if labels.dtype.kind == "f" and not np.isfinite(labels).all():
+        raise InputError("y contains NaN or infinity; mark a face without a name by -1")
+    named = labels != _no_name(labels)
+    try:
+        classes, positions = np.unique(labels[named], return_inverse=True)
+    except TypeError as error:
+        raise InputError(
+            'y must be all numbers or all strings; mark a face without a name by -1 or ""'
+        ) from error
+    codes = np.full(len(labels), -1)
+    codes[named] = positions
+    return classes, codes
+
+
+def decode_labels(classes: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """The names at the given positions, with "no name" for -1."""
+    if (codes >= 0).all():
+        return classes[codes]
+    if classes.dtype.kind in "ub":
+        classes = classes.astype(np.int64)
+    return np.append(classes, np.array([_no_name(classes)], classes.dtype))[codes]
+
+
+def label_matrix(codes: np.ndarray, n_names: int) -> sparse.csr_array:
+    """The (n, n_names) matrix Y with a 1 for each face's name, and an empty row for -1."""
+    named = codes >= 0
+    indptr = np.concatenate([[0], np.cumsum(named)]).astype(np.int32)
+    entries = (np.ones(indptr[-1]), codes[named].astype(np.int32), indptr)
+    return sparse.csr_array(entries, shape=(len(codes), n_names))
+
+
+def _no_name(labels: np.ndarray) -> str | int:
+    if labels.dtype.kind == "O":
+        return "" if not len(labels) or any(isinstance(label, str) for label in labels) else -1
+    return "" if labels.dtype.kind in "UT" else -1

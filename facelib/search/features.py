@@ -1,0 +1,36 @@
+"""Checks on the arrays and counts that users pass in."""
+
+from numbers import Integral
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from facelib.errors import InputError
+
+
+def as_features(X: ArrayLike, argument: str) -> np.ndarray:
+    """Return X as a finite (n, d) array of float32 or float64, or name what is wrong with it."""
+    if sparse.issparse(X):
+        raise InputError(f"{argument} must be a dense array; call .toarray() on it")
+    try:
+        features = np.asarray(X)
+        if features.dtype.kind == "c":
+            raise TypeError("it is complex")
+        dtype = np.float32 if features.dtype == np.float32 else np.float64
+        features = np.asarray(features, dtype=dtype, order="C")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{argument} must be an array of real numbers: {error}") from error
+    if features.ndim != 2 or features.shape[1] == 0:
+        raise InputError(f"{argument} must have shape (faces, features), not {features.shape}")
+    if features.size and not np.isfinite([features.min(), features.max()]).all():
+        row = np.flatnonzero(~np.isfinite(features).all(axis=1))[0]
+        raise InputError(f"{argument} contains NaN or infinity, first in row {row}")
+    return features
+
+
+def as_count(value: int, argument: str) -> int:
+    """Return a whole number of at least 1, or name the argument."""
+    if not isinstance(value, Integral) or value < 1:
+        raise InputError(f"{argument} must be a whole number of at least 1, not {value!r}")
+    return int(value)

@@ -1,0 +1,40 @@
+"""`sources.csv`: where each photo of a folder came from, and on what terms."""
+
+from collections.abc import Mapping
+from dataclasses import astuple, dataclass, fields
+from pathlib import Path
+
+import pandas as pd
+
+from facelib import files
+
+CREDITS_FILE = "sources.csv"
+
+
+@dataclass(frozen=True)
+class Credit:
+    """One photo's provenance. Every field is text, and empty where it is not known."""
+
+    rank: str = ""
+    source: str = ""
+    author: str = ""
+    licence: str = ""
+    licence_url: str = ""
+
+
+CREDIT_COLUMNS = [field.name for field in fields(Credit)]
+
+
+def read_credits(folder: Path) -> dict[str, Credit]:
+    """The credits of a folder's photos by file name; empty if it has no `sources.csv`."""
+    path = folder / CREDITS_FILE
+    if not path.exists():
+        return {}
+    rows = files.read_csv(path, required=["photo"]).to_dict("records")
+    return {row["photo"]: Credit(*(row.get(name, "") for name in CREDIT_COLUMNS)) for row in rows}
+
+
+def write_credits(folder: Path, credits: Mapping[str, Credit]) -> None:
+    """Replace the folder's `sources.csv`. To add rows, pass `read_credits(folder) | new`."""
+    rows = [(photo, *astuple(credit)) for photo, credit in credits.items()]
+    files.write_csv(pd.DataFrame(rows, columns=["photo", *CREDIT_COLUMNS]), folder / CREDITS_FILE)

@@ -1,0 +1,89 @@
+"""Turn a command's PAGE arguments into pages."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from difflib import get_close_matches
+from functools import cache
+from itertools import chain
+from pathlib import Path
+from urllib.parse import parse_qs, unquote, urlsplit
+
+from facelib.biography.live import fetch_pages
+from facelib.biography.page import Page, read_page
+from facelib.biography.saved import read_saved_page
+from facelib.errors import InputError
+from facelib.sources.text import plain_text
+from facelib.sources.wikimedia import Client
+
+WIKIPEDIA_API = "https://{language}.wikipedia.org/w/api.php"
+
+_PATH_LIKE = re.compile(r"[/\\]|^[.~]|\.(json|[xm]?html?|mht|pdf|txt|csv|jpe?g|png)$", re.I)
+_WIKIPEDIA_HOST = re.compile(r"(?:www\.)?(?:([a-z-]+)\.)?(?:m\.)?wikipedia\.org")
+
+
+def open_pages(
+    arguments: Sequence[str], *, contact: str | None = None, api_url: str | None = None
+) -> Iterator[Page]:
+    """The pages that folders, files, titles, URLs and categories stand for, in order.
+
+    Local pages are read, and every argument is checked, before the first request is sent.
+    """
+    connect = cache(Client)
+    sources: list[Iterable[Page]] = []
+    for argument in arguments:
+        if os.path.exists(argument):  # noqa: PTH110 (Path.exists raises on an over-long name)
+            sources.append(_read_local(Path(argument)))
+            continue
+        language, title = locate_article(argument, api_url)
+        if contact is None:
+            raise InputError(
+                f"{argument}: no such file or folder. To fetch it from Wikipedia, add "
+                "--contact with your e-mail address, which Wikimedia asks of every client"
+            )
+        address = WIKIPEDIA_API.format(language=language) if api_url is None else api_url
+        sources.append(fetch_pages(connect(address, contact), title))
+    return chain.from_iterable(sources)
+
+
+def locate_article(argument: str, api_url: str | None = None) -> tuple[str, str]:
+    """The Wikipedia's language and the title, from a title or a URL."""
+    if re.match(r"https?://|([a-z-]+\.)+wikipedia\.org/", argument, re.I):
+        try:
+            language, title = _split_url(argument, api_url)
+        except ValueError as error:
+            raise InputError(f"{argument}: {error}") from error
+    elif _PATH_LIKE.search(argument) or _is_near_a_path(argument):
+        raise InputError(f"{argument}: no such file or folder. If it is an article, give its URL")
+    else:
+        language, title = "en", argument.partition("#")[0]
+    title = plain_text(title.replace("_", " "))
+    if not title or re.search(r"[|<>\[\]{}]", title) or len(title.encode()) > 255:
+        raise InputError(f"{argument!r} is no file or folder, and cannot name an article")
+    return language, title
+
+
+def _is_near_a_path(argument: str) -> bool:
+    """Whether a name in the working folder differs from it by a slip of the hand."""
+    pages = [path.parent.name for path in Path().glob("*/page.json")]
+    return " " not in argument and bool(get_close_matches(argument, pages, cutoff=0.9))
+
+
+def _split_url(argument: str, api_url: str | None) -> tuple[str, str]:
+    url = urlsplit(argument if "://" in argument else f"https://{argument}")
+    wikipedia = _WIKIPEDIA_HOST.fullmatch(url.hostname or "")
+    if not wikipedia and not (api_url and url.hostname == urlsplit(api_url).hostname):
+        raise ValueError("not a Wikipedia address; for another wiki, add --api-url")
+    title = unquote(url.path.partition("/wiki/")[2]) or parse_qs(url.query).get("title", [""])[0]
+    return (wikipedia and wikipedia[1]) or "en", title
+
+
+def _read_local(path: Path) -> list[Page]:
+    if not path.is_dir():
+        return [read_page(path) if path.suffix.lower() == ".json" else read_saved_page(path)]
+    if (path / "page.json").exists():
+        return [read_page(path)]
+    found = sorted(filter(Path.is_file, chain(path.glob("*/page.json"), path.glob("[!.]*.htm*"))))
+    if not found:
+        raise InputError(f"{path}: the folder holds no page.json, page folder or HTML file")
+    return [page for file in found for page in _read_local(file)]

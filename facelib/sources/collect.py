@@ -1,0 +1,69 @@
+"""Collect photos by name from Wikimedia Commons, as the papers collect theirs from the web."""
+
+import re
+import unicodedata
+import warnings
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from facelib import files
+from facelib.errors import InputError
+from facelib.sources.commons import BATCH, save_photo, search_photos
+from facelib.sources.credits import read_credits, write_credits
+from facelib.sources.text import plain_text
+from facelib.sources.wikimedia import Client, Refused
+
+MAX_PHOTOS = 200
+WIDTH = 960  # One of the widths in which Wikimedia keeps thumbnails.
+
+
+def read_names(path: Path) -> list[str]:
+    """The names of a text file, one a line, or of a table's `name` column, each once."""
+    lines = [line for line in files.read_text(path).splitlines() if plain_text(line)]
+    if any("\0" in line for line in lines):
+        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8 (or 'CSV UTF-8')")
+    header = re.compile(r'(^|[,;\t])\s*"?name"?\s*($|[,;\t])', re.I)
+    if path.suffix.lower() in (".csv", ".tsv") or any(map(header.search, lines)):
+        lines = list(files.read_csv(path, required=["name"])["name"])
+    elif tabbed := next((line for line in lines if "\t" in line.strip()), None):
+        raise InputError(f"{path}: {tabbed!r} has several columns; head one of them 'name'")
+    else:
+        lines = [line for line in lines if not line.lstrip().startswith("#")]
+    names: dict[str, str] = {}
+    for line in lines:
+        if name := unicodedata.normalize("NFC", plain_text(line)):
+            # Spellings that differ only in case, underscores or unsafe marks are one person.
+            names.setdefault(files.folder_name(name).replace("_", " ").casefold(), name)
+    if not names:
+        raise InputError(f"{path}: no names; write one a line")
+    return list(names.values())
+
+
+def collect_photos(client: Client, name: str, folder: Path, limit: int) -> Iterator[str]:
+    """Fill a folder with up to `limit` photos, and yield each one's file name once it is there.
+
+    `sources.csv` is the record of finished work, so it is written after every photo.
+    """
+    credits = read_credits(folder)
+    present = {path.name for path in folder.glob("*")}
+    done = [photo for photo, credit in credits.items() if credit.rank and photo in present]
+    yield from done
+    if len(done) >= limit:
+        return
+    # Later results make up for those that are skipped, but not without end.
+    for photo in islice(search_photos(client, name, WIDTH), limit + BATCH):
+        if photo.file_name in done:
+            continue
+        try:
+            if photo.file_name not in present:
+                save_photo(client, photo, folder / photo.file_name)
+        except Refused as reason:
+            warnings.warn(f"{name}: skipped {photo.title}: {reason}", stacklevel=1)
+            continue
+        credits[photo.file_name] = photo.credit
+        write_credits(folder, credits)
+        done.append(photo.file_name)
+        yield photo.file_name
+        if len(done) == limit:
+            return

@@ -1,0 +1,132 @@
+import json
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from facelib.biography.inputs import locate_article, open_pages
+from facelib.errors import InputError, Unavailable
+from tests.wiki_server import Reply
+
+pytest_plugins = ["tests.wiki_server"]
+
+
+@pytest.fixture
+def pages(wiki, tmp_path, monkeypatch):
+    monkeypatch.setenv("FACELIB_CACHE", str(tmp_path / "cache"))
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "Bo_Li_2025").mkdir()
+    (tmp_path / "Bo_Li_2025/page.json").write_text(json.dumps({"title": "Bo Li", "images": []}))
+    wiki.add_article("Ada King", {n: (wiki.photo(n), f"Ada & {n}") for n in ["A_1.jpg", "B.jpg"]})
+    return lambda *given, contact=wiki.contact: list(
+        open_pages(given, contact=contact, api_url=wiki.api_url)
+    )
+
+
+def test_local_pages_need_no_network(wiki, pages, tmp_path, monkeypatch):
+    monkeypatch.setenv("FACELIB_OFFLINE", "1")
+    (tmp_path / "saved.html").write_text("<h1>Cy</h1>")
+    found = pages("Bo_Li_2025", "Bo_Li_2025/page.json", "saved.html", ".", contact=None)
+    assert [page.title for page in found] == ["Bo Li", "Bo Li", "Cy", "Bo Li", "Cy"]
+    with pytest.raises(Unavailable, match="FACELIB_OFFLINE"):
+        pages("Ada King")
+    assert wiki.times == []
+
+
+@pytest.mark.parametrize("slip", ["pages/Ada", "Ada.html", "page.json", "Bo_Li_2024", "C:\\Ada"])
+def test_a_mistyped_path_sends_no_request(wiki, pages, slip):
+    with pytest.raises(InputError, match="no such file or folder"):
+        pages("Ada King", slip)
+    assert wiki.times == []
+
+
+def test_a_title_needs_a_contact(wiki, pages):
+    with pytest.raises(InputError, match=r"no such file or folder.*--contact"):
+        pages("Ada King", contact=None)
+    assert wiki.times == []
+
+
+@pytest.mark.parametrize(
+    ("argument", "expected"),
+    [
+        ("Martin_Luther King Jr.", ("en", "Martin Luther King Jr.")),
+        ("https://fr.m.wikipedia.org/wiki/Ir%C3%A8ne_Curie?x=1#Vie", ("fr", "Irène Curie")),
+        ("en.wikipedia.org/wiki/AC/DC", ("en", "AC/DC")),
+        ("https://de.wikipedia.org/w/index.php?title=A%26B", ("de", "A&B")),
+    ],
+)
+def test_titles_and_urls(argument, expected):
+    assert locate_article(argument) == expected
+
+
+@pytest.mark.parametrize(
+    "argument", ["https://wikipedia.org.example/wiki/A", "A|B", "", "http://["]
+)
+def test_what_names_no_article(argument):
+    with pytest.raises(InputError):
+        locate_article(argument)
+
+
+@given(st.sampled_from(["", "http://", "en.wikipedia.org/wiki/"]), st.text())
+def test_generated_arguments_end_without_a_traceback(start, rest):
+    with suppress(InputError):
+        assert all(locate_article(start + rest))
+
+
+def test_a_live_page_is_downloaded_once(wiki, pages):
+    wiki.redirects = {"Ada": "Ada King", "File:B.jpg": "File:C.jpg"}
+    page, again = pages("Ada", f"{wiki.root}/wiki/Ada_King")
+    assert page == again and page.title == "Ada King"
+    assert [(i.wiki_filename, i.caption, i.infobox) for i in page.images] == [
+        ("A_1.jpg", "Ada & A_1.jpg", True),
+        ("B.jpg", "Ada & B.jpg", False),
+    ]
+    assert wiki.downloads == ["A_1.jpg", "C.jpg"]
+    assert page.images[1].path.read_bytes() == wiki.photo("C.jpg")
+    assert page.images[1].credit.licence == "CC BY 4.0"
+
+
+def test_a_failed_photo_has_a_reason_and_is_not_cached(wiki, pages):
+    wiki.file_script = [Reply(b"<html>")]
+    assert [image.problem for image in pages("Ada King")[0].images] == ["not an image", ""]
+    assert all(image.path for image in pages("Ada King")[0].images)
+
+
+def test_missing_and_ambiguous_titles_are_explained(wiki, pages):
+    with pytest.raises(Unavailable, match=r"Nobody: .*no such article"):
+        pages("Nobody")
+    page = {"ns": 0, "title": "King", "pageprops": {"disambiguation": ""}}
+    wiki.api_script = [{"query": {"pages": [page]}}]
+    with pytest.raises(Unavailable, match="King: a disambiguation page"):
+        pages("King")
+
+
+def test_a_category(wiki, pages):
+    wiki.add_article("Cy", {})
+    wiki.redirects = {"Ada": "Ada King"}
+    wiki.categories = {"Category:Poets": ["Ada", "Ada King", "Gone", "Cy"], "Category:None": []}
+    with pytest.warns(UserWarning, match="skipped Gone"):
+        assert [page.title for page in pages("Category:Poets")] == ["Ada King", "Cy"]
+    with pytest.raises(Unavailable, match="no articles"):
+        pages("Category:None")
+
+
+def test_recorded_articles(wiki, pages, wikipedia):
+    def play(*names):
+        return [name and wiki.recorded(wikipedia / f"api/{name}.json") for name in names]
+
+    wiki.api_script = play("wptools_redirect", "wptools_parse", "wptools_imageinfo")
+    (page,) = pages("Adams, Douglas")
+    assert (page.title, len(page.images)) == ("Douglas Adams", 5)
+    assert page.images[0].infobox and page.images[0].credit.licence == "CC BY-SA 2.0"
+    wiki.api_script = play(None, "wikijs_parse_1")
+    assert pages("Ada King")[0].images[0].wiki_filename == "Doggy_door_exit.JPG"
+
+
+def test_a_recorded_category(wiki, pages, wikipedia):
+    first = wiki.recorded(wikipedia / "api/wptools_category_cmcontinue.json")
+    wiki.add_article("Allison Abbate", {})
+    wiki.api_script = [None, first, None, None, {"batchcomplete": True}]
+    assert [page.title for page in pages("Category:BAFTA winners")] == ["Allison Abbate"]
+    assert wiki.queries[-1]["cmcontinue"] == first["continue"]["cmcontinue"]

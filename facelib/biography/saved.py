@@ -16,7 +16,8 @@ from facelib.sources.text import parse_html, plain_text
 
 def read_saved_page(path: Path) -> Page:
     """Read an HTML file. Nothing is fetched: a photo that was not saved has no path."""
-    html = UnicodeDammit(path.read_bytes(), is_html=True, user_encodings=["utf-8"]).unicode_markup
+    content = path.read_bytes()
+    html = content and UnicodeDammit(content, is_html=True, user_encodings=["utf-8"]).unicode_markup
     if not html or not html.lstrip().startswith("<"):
         raise InputError(f'{path}: not HTML; save the article as "Web page, complete"')
     document = parse_html(html)

@@ -1,7 +1,6 @@
 """Collect photos by name from Wikimedia Commons, as the papers collect theirs from the web."""
 
 import re
-import unicodedata
 import warnings
 from collections.abc import Iterator
 from itertools import islice
@@ -17,27 +16,36 @@ from facelib.sources.wikimedia import Client, Refused
 MAX_PHOTOS = 200
 WIDTH = 960  # One of the widths in which Wikimedia keeps thumbnails.
 
+_NAME_COLUMN = re.compile(r'(^|[,;\t])\s*"?name"?\s*($|[,;\t])', re.I)
+_HEADING = re.compile(r"(full[ _]?)?names?|persons?|people", re.I)
+_ONE_CELL = re.compile(r'(?:"((?:[^"]|"")*)"|([^",;\t]*))[,;\s]*')
+
 
 def read_names(path: Path) -> list[str]:
     """The names of a text file, one a line, or of a table's `name` column, each once."""
-    lines = [line for line in files.read_text(path).splitlines() if plain_text(line)]
-    if any("\0" in line for line in lines):
-        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8 (or 'CSV UTF-8')")
-    header = re.compile(r'(^|[,;\t])\s*"?name"?\s*($|[,;\t])', re.I)
-    if path.suffix.lower() in (".csv", ".tsv") or any(map(header.search, lines)):
-        lines = list(files.read_csv(path, required=["name"])["name"])
-    elif tabbed := next((line for line in lines if "\t" in line.strip()), None):
-        raise InputError(f"{path}: {tabbed!r} has several columns; head one of them 'name'")
-    else:
-        lines = [line for line in lines if not line.lstrip().startswith("#")]
     names: dict[str, str] = {}
-    for line in lines:
-        if name := unicodedata.normalize("NFC", plain_text(line)):
+    for name in map(plain_text, _entries(path)):
+        if any(map(str.isalnum, name)) and not _HEADING.fullmatch(name):
             # Spellings that differ only in case, underscores or unsafe marks are one person.
             names.setdefault(files.folder_name(name).replace("_", " ").casefold(), name)
     if not names:
         raise InputError(f"{path}: no names; write one a line")
     return list(names.values())
+
+
+def _entries(path: Path) -> list[str]:
+    text = files.read_text(path)
+    if "\0" in text:
+        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8 (or 'CSV UTF-8')")
+    lines = [line.strip() for line in text.splitlines() if not line.lstrip().startswith("#")]
+    if not any(map(_NAME_COLUMN.search, text.splitlines())):
+        if path.suffix.lower() not in (".csv", ".tsv") and not any("\t" in line for line in lines):
+            return lines
+        # A table of one column needs no header.
+        cells = [cell for cell in map(_ONE_CELL.fullmatch, lines) if cell]
+        if len(cells) == len(lines):
+            return [(cell[1] or cell[2] or "").replace('""', '"') for cell in cells]
+    return list(files.read_csv(path, required=["name"])["name"])
 
 
 def collect_photos(client: Client, name: str, folder: Path, limit: int) -> Iterator[str]:

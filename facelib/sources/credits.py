@@ -30,7 +30,9 @@ def read_credits(folder: Path) -> dict[str, Credit]:
     path = folder / CREDITS_FILE
     if not path.exists():
         return {}
-    rows = files.read_csv(path, required=["photo"]).to_dict("records")
+    table = files.read_csv(path, required=["photo"])
+    columns = [name.replace(" ", "_").replace("license", "licence") for name in table.columns]
+    rows = [dict(zip(columns, row, strict=True)) for row in table.to_numpy()]
     return {row["photo"]: Credit(*(row.get(name, "") for name in CREDIT_COLUMNS)) for row in rows}
 
 

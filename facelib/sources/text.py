@@ -2,6 +2,7 @@
 
 import copy
 import re
+import unicodedata
 
 from bs4 import BeautifulSoup, Tag
 
@@ -16,7 +17,7 @@ def plain_text(text: str) -> str:
     """Text on one line, without the invisible marks that allow a line break inside a word."""
     # JSON can spell half of a surrogate pair, which no file could hold.
     text = text.encode(errors="replace").decode().translate(_BREAK_HINTS)
-    return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", text).split())
+    return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", unicodedata.normalize("NFC", text)).split())
 
 
 def parse_html(html: str) -> BeautifulSoup:

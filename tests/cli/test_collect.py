@@ -125,6 +125,8 @@ def test_names_stay_text_in_the_search(wiki, collect):
     [
         ("names.txt", "\ufeffZoë Lee\r\n\r\n  King, Jr.\u00a0\r\n# Again\r\nzoe\u0308_lee"),
         ("names.txt", "Name\tBorn\nZoë Lee\t1900\nKing, Jr.\t1929\n"),
+        ("names.csv", 'Zoë Lee,\n,\n"King, Jr.",\n'),
+        ("names.csv", 'Full name\nZoë Lee\n"King, Jr."\n'),
         ("names.csv", 'name\nZoë Lee\n"King, Jr."\n'),
         ("names.csv", "My list;\n\nId;NAME\n1;Zoë Lee\n;\n2;King, Jr.\n"),
     ],
@@ -140,7 +142,7 @@ def test_lists_as_people_save_them(wiki, collect, capsys, file, text):
         ("names.txt", b"\n \n", "no names"),
         ("names.txt", "Zoë".encode("cp1252"), "UTF-8"),
         ("names.txt", "Ada".encode("utf-16-le"), "UTF-8"),
-        ("names.txt", b"Ada\t1815", "several columns"),
+        ("names.txt", b"Ada\t1815", "columns name"),
         ("names.csv", b"person,born\nAda,1815", "columns name"),
     ],
 )

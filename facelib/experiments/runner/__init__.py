@@ -1,0 +1,1 @@
+"""Run the notebooks through papermill: `make reproduce`, its report, and `make sweep`."""

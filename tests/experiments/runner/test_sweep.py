@@ -1,0 +1,108 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import yaml
+from distributed import LocalCluster
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from PIL import Image
+
+from facelib.errors import InputError
+from facelib.experiments.runner.__main__ import main
+from facelib.experiments.runner.sweep_file import read_sweep
+
+SQUARE = """
+assert alpha != 2 or os.path.exists("mended"), "two is broken"
+record["results"] = [dict(features="gist", square=alpha**2 + seed)]
+"""
+
+
+def write_sweep(text):
+    Path("grid.yml").write_bytes(text.encode())
+    return Path("grid.yml")
+
+
+def test_a_sweep_survives_a_failed_point_and_resumes(write_notebook, capsys):
+    write_notebook("05_square", SQUARE)
+    write_sweep("notebook: 05\ngrid:\n  alpha: [1e-1, 2]\nfixed:\n  seed: 1")
+    assert main(["sweep", "grid.yml"]) == 1
+    table = pd.read_csv("build/sweeps/grid/results.csv")
+    assert table["status"].tolist() == ["done", "failed: AssertionError: two is broken"]
+
+    Path("mended").touch()
+    capsys.readouterr()
+    assert main(["sweep", "grid.yml"]) == 0
+    assert "1 to run, 1 up to date" in capsys.readouterr().out
+    table = pd.read_csv("build/sweeps/grid/results.csv")
+    assert table[["alpha", "square"]].to_numpy().tolist() == [[0.1, 1.01], [2, 5]]
+    assert Image.open("build/sweeps/grid/results.png").width > 300
+
+
+def test_a_sweep_runs_on_a_dask_cluster(write_notebook):
+    write_notebook("05_square", SQUARE, "record['results'][0]['parent'] = os.getppid()")
+    write_sweep("notebook: 05_square\ngrid:\n  alpha: [3, 4]")
+    with LocalCluster(
+        n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        assert main(["sweep", "grid.yml", "--scheduler", cluster.scheduler_address]) == 0
+        worker = cluster.workers[0].pid
+    table = pd.read_csv("build/sweeps/grid/results.csv")
+    assert table[["square", "parent"]].to_numpy().tolist() == [[9, worker], [16, worker]]
+
+
+def test_a_file_saved_on_windows_is_read(write_notebook):
+    write_notebook("05_square")
+    text = "\ufeffnotebook: square\r\ngrid:\r\n  alpha: 1e-3\r\n  ks: [5, [5, 10]]\r\nfixed:\r\n"
+    points = read_sweep(write_sweep(text)).points()
+    assert points == [{"alpha": 0.001, "ks": [5]}, {"alpha": 0.001, "ks": [5, 10]}]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("grid: {alpah: [1]}", "Did you mean 'alpha'"),
+        ("grid: {alpha: [1]}\nfixed: {sed: 1}", "Did you mean 'seed'"),
+        ("grid: {alpha: [1, big]}", "alpha is 'big'"),
+        ("grid: {alpha: []}", "no value for alpha"),
+        ("grid: {alpha: [0,1, 0,2]}", "decimals take a point"),
+        ("grid: {alpha: [1], alpha: [2]}", "'alpha' appears twice"),
+        ("grid: {alpha: [1]}\nfixed: {alpha: 2}", "both in grid and in fixed"),
+        ("gird: {alpha: [1]}", "unknown key 'gird'"),
+        ("grid:\n\talpha: [1]", "line 3"),
+        (f"grid: {{alpha: {list(range(200))}, seed: {list(range(200))}}}", "40,000 points"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_mistake_is_named_before_anything_runs(write_notebook, capsys, text, message):
+    write_notebook("05_square")
+    write_sweep(f"notebook: 05_square\n{text}")
+    assert main(["sweep", "grid.yml"]) == 2
+    error = capsys.readouterr().err
+    assert error.startswith("grid.yml: ")
+    assert message in error
+    assert not Path("build").exists()
+
+
+WORDS = st.sampled_from(["alpha", "ks", "seed", "profile", "sample", "05", "x.ipynb", "1e999"])
+VALUES = st.recursive(
+    WORDS | st.none() | st.floats() | st.text(max_size=5),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=2),
+    max_leaves=6,
+)
+DOCUMENTS = st.fixed_dictionaries(
+    {"notebook": st.just("05") | VALUES, "grid": st.dictionaries(WORDS, VALUES, max_size=2)},
+    optional={"fixed": VALUES},
+).map(yaml.safe_dump)
+
+
+@settings(max_examples=200, suppress_health_check=list(HealthCheck))
+@given(
+    DOCUMENTS, st.integers(0, 60), st.just("") | st.text("[]{}:&*!?-'\"\\U\t\n\0 a1", max_size=4)
+)
+def test_a_generated_file_is_read_or_refused_by_name(write_notebook, text, place, damage):
+    write_notebook("05_square")
+    try:
+        assert read_sweep(write_sweep(text[:place] + damage + text[place:])).points()
+    except InputError as error:
+        assert str(error).startswith("grid.yml: ")

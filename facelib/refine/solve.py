@@ -6,12 +6,15 @@ from typing import Any
 from scipy import sparse
 
 from facelib.errors import InputError
-from facelib.refine import sparse_cda
+from facelib.refine import cda, mga, reference, sparse_cda
 from facelib.refine.problem import Refinement, make_problem, non_negative
 from facelib.search.features import as_count
 
 SOLVERS = {
     "sparse-cda": sparse_cda.solve,
+    "mga": mga.solve,
+    "cda": cda.solve,
+    "cvxpy": reference.solve,
 }
 MAX_ITER = 50_000
 

@@ -5,9 +5,11 @@ from numba import prange
 from numpy.typing import ArrayLike
 
 from facelib.errors import InputError
+from facelib.search.approximate import approximate_candidates
 from facelib.search.compiled import parallel_kernel
 from facelib.search.exact import exact_candidates
 from facelib.search.features import as_count, as_features
+from facelib.search.lsh import LSHIndex
 
 METHODS = ("auto", "exact", "approximate", "lsh")
 
@@ -56,6 +58,10 @@ def nearest(
 
 def _candidates(X: np.ndarray, queries: np.ndarray | None, k: int, method: str) -> np.ndarray:
     points, probes = _standardized(X, queries)
+    if method == "lsh":
+        return LSHIndex(points).search(probes, k)
+    if method == "approximate" or (method == "auto" and min(len(X), len(probes)) > EXACT_LIMIT):
+        return approximate_candidates(points, probes, k)
     return exact_candidates(points, probes, k)
 
 

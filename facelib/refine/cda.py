@@ -1,0 +1,69 @@
+"""Algorithm 2, the coordinate descent algorithm: every row from the previous sweep, in parallel."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numba import prange
+
+from facelib.refine.iteration import until_certified
+from facelib.refine.layout import Terms, terms_of
+from facelib.refine.problem import Problem, Refinement
+from facelib.refine.projection import project, project_rows
+from facelib.search.compiled import kernel, parallel_kernel
+
+INNER_ITERATIONS = 30  # Section 5.7
+
+
+def solve(problem: Problem, tol: float, max_iter: int) -> Refinement:
+    """Run Algorithm 2 until its gap is within `tol`."""
+    return until_certified(problem, iterates(problem), tol, max_iter)
+
+
+def iterates(problem: Problem) -> Iterator[np.ndarray]:
+    """F after each sweep. The array is reused two sweeps later."""
+    terms = terms_of(problem)
+    F = problem.Y.toarray(order="C")
+    project_rows(F, problem.epsilon)
+    following = np.empty_like(F)
+    while True:
+        _sweep(terms, F, following)
+        F, following = following, F
+        yield F
+
+
+@parallel_kernel
+def _sweep(t: Terms, F: np.ndarray, following: np.ndarray) -> None:
+    for i in prange(len(F)):
+        _solve_row(t, F, np.int64(i), following[i])
+
+
+@kernel
+def _solve_row(t: Terms, F: np.ndarray, i: int, x: np.ndarray) -> None:
+    """Eq. 17 or Eq. 25 by Algorithm 1, from the row's present value.
+
+    Half the gradient at z is ``q∘z - b + beta sum(z)``.
+    """
+    m = len(x)
+    b, q, z, previous = np.zeros(m), np.empty(m), F[i].copy(), F[i].copy()
+    degree = 0.0
+    for edge in range(t.edge_start[i], t.edge_start[i + 1]):
+        j, w = t.neighbor[edge], t.weight[edge]
+        degree += w
+        for k in range(m):
+            b[k] += w * F[j, k]
+    q[:] = degree
+    for e in range(t.label_start[i], t.label_start[i + 1]):
+        b[t.label[e]] += t.alpha * t.target[e]
+        q[t.label[e]] += t.alpha
+    step = 1 / (degree + t.alpha + t.beta * m)
+    momentum, total = 1.0, z.sum()
+    for _ in range(INNER_ITERATIONS):
+        for k in range(m):
+            x[k] = z[k] - step * (q[k] * z[k] - b[k] + t.beta * total)
+        project(x, t.epsilon)
+        last, momentum = momentum, (1 + np.sqrt(4 * momentum**2 + 1)) / 2
+        carry, total = (last - 1) / momentum, 0.0
+        for k in range(m):
+            z[k] = x[k] + carry * (x[k] - previous[k])
+            previous[k] = x[k]
+            total += z[k]

@@ -1,6 +1,6 @@
 PROFILE ?= full
 SWEEP ?= sweeps/alpha_beta.yml
-PYTHON ?= $(shell for p in python3 python3.11 python3.12 python3.13 python3.14 python; do \
+PYTHON ?= $(shell for p in python3.11 python3.12 python3.13 python3.14 python3 python; do \
 	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
 
 # An active conda environment made from environment.yml already has everything.

@@ -1,0 +1,113 @@
+// The gallery as the page sees it. A face is its number in page order.
+
+const $ = (id) => document.getElementById(id);
+const data = JSON.parse($("data").textContent);
+const { faces, photos } = data;
+const faceCount = faces.photo.length;
+const PARTS = ["Undecided", "Named", "Nobody listed"];
+const [UNDECIDED, NAMED, NOBODY] = PARTS.keys();
+const DOUBTFUL_BELOW = 0.9;
+
+const range = (start, end) => Array.from({ length: end - start }, (_, i) => start + i);
+const number = (n) => n.toLocaleString("en");
+const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
+const statusOf = (face) => data.statuses[faces.status[face]];
+const givenName = (face) => data.names[faces.given[face]];
+const storedName = (face) => (faces.part[face] === NAMED ? data.names[faces.section[face]] : "");
+const boxOf = (face) => [faces.x[face], faces.y[face], faces.w[face], faces.h[face]];
+const isDoubtful = (face) =>
+  faces.part[face] === UNDECIDED || faces.confidence[face] < DOUBTFUL_BELOW;
+
+// Every element is built here, so that names and paths can only ever be text.
+function element(tag, properties, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
+}
+
+// A section is one name's run of faces, and a group is one part of it.
+const sections = [];
+for (let face = 0; face < faceCount; face++) {
+  const index = faces.section[face];
+  sections[index] ??= { name: data.names[index], start: face, groups: [], named: 0, doubtful: 0 };
+  const section = sections[index];
+  if (section.groups.at(-1)?.part !== faces.part[face]) {
+    section.groups.push({ part: faces.part[face], start: face });
+  }
+  section.end = section.groups.at(-1).end = face + 1;
+  section.named += faces.part[face] === NAMED;
+  section.doubtful += isDoubtful(face);
+}
+const sectionOf = (face) => sections[faces.section[face]];
+const groupOf = (face) => sectionOf(face).groups.find((group) => face < group.end);
+const facesOf = ({ start, end }) => range(start, end);
+
+// Thumbnails and features arrive a chunk at a time, and only the latest chunks are kept.
+const MOST_CHUNKS = 200;
+const chunks = new Map();
+
+function receiveChunk([vectors, ...thumbnails]) {
+  document.currentScript.resolve({ vectors, thumbnails });
+}
+
+function chunkOf(face) {
+  const index = Math.floor(face / data.facesPerChunk);
+  const chunk = chunks.get(index) ?? loadChunk(`${data.folder}/${data.chunks[index]}`);
+  chunks.delete(index);
+  chunks.set(index, chunk);
+  if (chunks.size > MOST_CHUNKS) chunks.delete(chunks.keys().next().value);
+  return chunk;
+}
+
+function loadChunk(src) {
+  return new Promise((resolve) => {
+    const script = element("script", { src, resolve, onload: () => script.remove() });
+    script.onerror = () => say(`Reload the page, and keep the folder ${data.folder} beside it.`);
+    document.head.append(script);
+  });
+}
+
+function thumbnail(face) {
+  const image = element("img", { alt: "", draggable: false });
+  chunkOf(face).then(({ thumbnails }) => {
+    image.src = `data:image/jpeg;base64,${thumbnails[face % data.facesPerChunk]}`;
+  });
+  return image;
+}
+
+const dot = (a, b) => a.reduce((sum, value, i) => sum + value * b[i], 0);
+
+function unit(vector) {
+  const length = Math.hypot(...vector) || 1;
+  return Float32Array.from(vector, (value) => value / length);
+}
+
+async function vectorOf(face) {
+  const chunk = await chunkOf(face);
+  chunk.bytes ??= Int8Array.from(atob(chunk.vectors), (letter) => letter.charCodeAt(0));
+  const size = chunk.bytes.length / chunk.thumbnails.length;
+  const start = (face % data.facesPerChunk) * size;
+  return unit(chunk.bytes.subarray(start, start + size));
+}
+
+async function lookAlikes(face, among) {
+  const [wanted, ...vectors] = await Promise.all([face, ...among].map(vectorOf));
+  return among.filter((_, i) => dot(wanted, vectors[i]) >= data.alike);
+}
+
+// The smaller half of a two-means split, started from two faces that are far apart.
+async function secondPerson(among) {
+  const vectors = await Promise.all(among.map(vectorOf));
+  const mean = (rows) => unit(rows.reduce((sum, row) => sum.map((value, i) => value + row[i])));
+  const farthest = (from) => vectors.reduce((a, b) => (dot(b, from) < dot(a, from) ? b : a));
+  let centres = [farthest(mean(vectors))];
+  centres.push(farthest(centres[0]));
+  let halves;
+  for (let round = 0; round < 10; round++) {
+    halves = [[], []];
+    vectors.forEach((row, i) => halves[+(dot(row, centres[1]) > dot(row, centres[0]))].push(i));
+    if (!halves[1].length) break;
+    centres = halves.map((half) => mean(half.map((i) => vectors[i])));
+  }
+  return halves.sort((a, b) => a.length - b.length)[0].map((i) => among[i]);
+}

@@ -1,4 +1,4 @@
-# How the hit rate after refinement depends on the objective's two weights.
+# How the share of right labels after refinement depends on the objective's two weights.
 notebook: 05_refinement
 grid:
   alpha: [0.03, 0.3, 3]

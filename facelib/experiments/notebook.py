@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import warnings
 from collections.abc import Collection, Iterator, Sequence
@@ -35,10 +36,14 @@ class Notebook:
         self.name = name
         self._namespace = namespace
         self._before = dict(namespace)
+        # IPython's `In` ends with the running cell. A notebook exported as a script has none.
+        names = (
+            re.findall(r"(?m)^(\w+) *[:=]", namespace["In"][-1]) if "In" in namespace else namespace
+        )
         self._defaults = {
-            key: value
-            for key, value in namespace.items()
-            if not key.startswith("_") and key not in ("In", "Out") and _is_plain(value)
+            name: namespace[name]
+            for name in names
+            if not name.startswith("_") and name in namespace and _is_plain(namespace[name])
         }
         self._folder = Path(os.environ.get("FACELIB_NOTEBOOK_OUTPUT") or _manual_folder())
         self._record: dict[str, Any] = {
@@ -177,7 +182,7 @@ class Notebook:
     def result(self, **values: str | float) -> None:
         """Add a row for `make sweep` to gather: text labels the row, numbers are plotted."""
         self._record["results"].append(
-            {key: float(v) if isinstance(v, Real) else str(v) for key, v in values.items()}
+            {key: float(f"{v:.6g}") if isinstance(v, Real) else str(v) for key, v in values.items()}
         )
         self._save()
 

@@ -10,6 +10,13 @@ from PIL import Image
 from facelib.errors import InputError, Unavailable
 from facelib.experiments.notebook import Notebook
 
+PARAMETERS = """
+profile = "full"
+features = ["gist", "sface"]
+repeats = {"full": 10, "sample": 2}
+nb = Notebook("00_test", globals())
+"""
+
 
 @pytest.fixture
 def start(tmp_path, monkeypatch):
@@ -17,9 +24,8 @@ def start(tmp_path, monkeypatch):
     monkeypatch.setenv("FACELIB_NOTEBOOK_OUTPUT", str(tmp_path))
 
     def start(**injected):
-        cell = {"np": np, "In": [], "profile": "full", "features": ["gist", "sface"]}
-        cell["repeats"] = {"full": 10, "sample": 2}
-        cell["nb"] = Notebook("00_test", cell)
+        cell = {"Notebook": Notebook, "IMPORTED": 5, "In": [PARAMETERS]}
+        exec(PARAMETERS, cell)
         cell.update(injected, _i3="IPython's history")
         cell["nb"].start(features=("gist", "sface"))
         return cell
@@ -38,7 +44,7 @@ def test_start_gives_the_notebook_its_final_values(start, tmp_path):
     assert record(tmp_path)["parameters"] == expected == {key: cell[key] for key in expected}
 
 
-@pytest.mark.parametrize("injected", [{"repeat": 3}, {"features": "sfase"}, {"np": 1}])
+@pytest.mark.parametrize("injected", [{"repeat": 3}, {"features": "sfase"}, {"IMPORTED": 1}])
 def test_start_refuses_what_the_notebook_does_not_offer(start, injected):
     with pytest.raises(InputError, match=next(iter(injected))):
         start(**injected)

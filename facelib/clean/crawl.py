@@ -40,7 +40,7 @@ def printable(path: str | Path) -> str:
 
 def locate(root: Path, photo: str) -> Path:
     """The file that a `printable` path stands for. It may also have Windows' separators."""
-    path = root / photo
+    path = root / os.fsdecode(photo.encode())
     if "\\" not in photo or os.path.lexists(path):
         return path
     raw = re.sub(rb"\\x([89a-f][0-9a-f])", lambda byte: bytes([int(byte[1], 16)]), photo.encode())
@@ -48,9 +48,12 @@ def locate(root: Path, photo: str) -> Path:
     return undecodable if os.path.lexists(undecodable) else root / photo.replace("\\", "/")
 
 
-def read_crawl(source: Path) -> Crawl:
-    """Read a folder with a folder for each name, or a CSV file with ``photo`` and ``name``."""
-    crawl = _from_folder(source) if source.is_dir() else _from_table(source)
+def read_crawl(source: Path, out: Path) -> Crawl:
+    """Read a folder with a folder for each name, or a CSV file with ``photo`` and ``name``.
+
+    A folder that is only there to hold the gallery ``out`` is not a name.
+    """
+    crawl = _from_folder(source, out.resolve()) if source.is_dir() else _from_table(source)
     if not any(crawl.names):
         raise InputError(
             f"{source}: no photo with a name. Expected a folder of photos for each name, "
@@ -69,7 +72,7 @@ def _from_table(table: Path) -> Crawl:
     return Crawl(table.parent.resolve(), rows["photo"].tolist(), names, listed, skipped, table)
 
 
-def _from_folder(folder: Path) -> Crawl:
+def _from_folder(folder: Path, out: Path) -> Crawl:
     root = folder.resolve()
     photos, names, skipped = [], [], []
     for photo, problem in walk(root):
@@ -79,7 +82,8 @@ def _from_folder(folder: Path) -> Crawl:
         else:
             photos.append(photo)
             names.append(name)
-    listed = [printable(entry.name) for entry in _entries(root) if os.path.isdir(entry)]  # noqa: PTH112
+    homes = [Path(entry) for entry in _entries(root) if not out.is_relative_to(entry)]
+    listed = [printable(home.name) for home in homes if home.is_dir()]
     return Crawl(root, photos, names, listed, skipped)
 
 

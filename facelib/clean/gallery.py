@@ -65,7 +65,8 @@ def save_gallery(gallery: Gallery, path: Path) -> None:
                 # NumPy would pad every cell to the longest, at four bytes a character.
                 arrays[f"{table}.{name}"], texts = pd.factorize(column, use_na_sentinel=False)
                 arrays[f"texts.{table}.{name}"] = _as_json(texts.tolist())
-    header = _as_json({"pipeline": gallery.pipeline, "roots": gallery.roots})
+    # A zip file checks its members but not its list of them, so the header repeats that list.
+    header = _as_json({"pipeline": gallery.pipeline, "roots": gallery.roots, "keys": list(arrays)})
     with path.open("wb") as stream:
         np.savez(stream, format=FORMAT, header=header, **arrays)
 
@@ -96,8 +97,10 @@ def _as_json(value: Any) -> np.ndarray:
 
 
 def _decode(stored: np.lib.npyio.NpzFile) -> Gallery:
+    header = json.loads(stored["header"].tobytes())
+
     def group(name: str) -> dict[str, Any]:
-        keys = [key for key in stored.files if key.startswith(f"{name}.")]
+        keys = [key for key in header["keys"] if key.startswith(f"{name}.")]
         arrays = {key.removeprefix(f"{name}."): stored[key] for key in keys}
         return {key: array if array.ndim else array.item() for key, array in arrays.items()}
 
@@ -108,7 +111,6 @@ def _decode(stored: np.lib.npyio.NpzFile) -> Gallery:
             columns[column] = pd.Series(cells, dtype=object)
         return pd.DataFrame(columns)
 
-    header = json.loads(stored["header"].tobytes())
     gallery = Gallery(
         roots=tuple(header["roots"]),
         pipeline=header["pipeline"],

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _LOOK_ALIKES = str.maketrans("_‘’ʼ´`‐‑–", " '''''---")
 
 
@@ -15,7 +16,7 @@ def name_key(name: str) -> str:
     Accents remain: Rene and René may be two people, and their faces will tell.
     """
     text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", name).translate(_LOOK_ALIKES))
-    return " ".join(text.casefold().split()) or name.strip()
+    return _tidy(text.casefold()) or _tidy(name)
 
 
 def usual_spellings(names: Iterable[str], listed: Iterable[str] = ()) -> dict[str, str]:
@@ -23,5 +24,9 @@ def usual_spellings(names: Iterable[str], listed: Iterable[str] = ()) -> dict[st
     counts = Counter(names)
     usual = {name_key(name): name for name in listed}
     for name in sorted(counts, key=lambda name: (-counts[name], name)):
-        usual.setdefault(name_key(name), unicodedata.normalize("NFC", " ".join(name.split())))
+        usual.setdefault(name_key(name), _tidy(name))
     return {name: usual[name_key(name)] for name in counts}
+
+
+def _tidy(name: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(_CONTROL.sub(" ", name).split()))

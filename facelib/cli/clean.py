@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> None:
     out: Path = args.out
     folders.check_ours(out, "a gallery", folders.GALLERY_FILE, folders.GALLERY_MARK)
     corrections = sha256_of(args.corrections) if args.corrections else ""
-    crawl = read_crawl(args.photos)
+    crawl = read_crawl(args.photos, out)
     inputs = input_state(crawl)
     with folders.writing(out):
         stamp = read_stamp(out)

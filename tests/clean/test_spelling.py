@@ -6,7 +6,7 @@ from facelib.clean.spelling import name_key, usual_spellings
 
 
 @pytest.mark.parametrize(
-    "typed", ["Jose\u0301 O'Neill", "JOSÉ O’NEILL", "José_O'Neill", " José\u00a0 O'Neill\u200e"]
+    "typed", ["Jose\u0301 O'Neill", "JOSÉ O’NEILL", "José_O'Neill", " José\u00a0 O'Neill\u200e\0"]
 )
 def test_the_commonest_spelling_stands_for_all(typed):
     assert usual_spellings([typed, "José O'Neill", "José O'Neill"])[typed] == "José O'Neill"

@@ -94,7 +94,7 @@ def test_a_path_that_is_not_utf8_is_cleaned_named_and_exported(gallery, photos, 
 
 
 def test_nothing_changed_is_seen_without_numpy_even_inside_the_photos(photos, features, facelib):
-    arguments = ["clean", photos, "--out", photos / "gallery"]
+    arguments = ["clean", photos, "--out", photos / "results/gallery"]
     facelib(*arguments, "--features", features)
     run = start("sys.modules['numpy'] = sys.modules['pandas'] = None", *arguments)
     assert "Nothing has changed" in run.communicate()[1]

@@ -130,7 +130,7 @@ def test_groups_are_selected_by_likeness_by_range_and_whole(page):
     expect(selected).to_have_count(3)
     page.keyboard.press("a")
     page.keyboard.press("k")
-    expect(page.locator(".tile.corrected")).to_have_text(["✓ confirmed"] * 6)
+    expect(page.locator(".tile.corrected")).to_have_text(["✓ checked"] * 6)
 
 
 def test_a_photo_with_an_awkward_name_is_found_after_the_gallery_moves(

@@ -55,7 +55,7 @@ async function renameFaces(list, question) {
 }
 
 const ACTIONS = {
-  keep: () => decide(targets(), (face) => nameOf(face) || sectionOf(face).name, "confirmed"),
+  keep: () => decide(targets(), (face) => sectionOf(face).name, "kept"),
   reject: () => decide(targets(), () => "", "rejected"),
   restore: () => decide(targets(), () => undefined, "restored"),
   rename: () => renameFaces(targets(), `A name for ${count(targets().length, "face")}`),
@@ -74,18 +74,15 @@ const ACTIONS = {
   },
   async split() {
     const section = sectionOf(current);
-    const here = facesOf(section);
     if (![...selection].some((face) => sectionOf(face) === section)) {
-      const inDoubt = (face) => faces.part[face] === UNDECIDED && !isPending(face);
-      const among = here.filter((face) => nameOf(face) === section.name || inDoubt(face));
       selection.clear();
-      select(among.length > 1 ? await secondPerson(among) : []);
+      select(await secondPerson(section));
     }
-    if (!selection.size) return say("Select the other person's faces first.");
+    if (!selection.size) return say("No second person stands out here. Select the faces first.");
     await renameFaces(targets(), `Split ${count(selection.size, "face")} off ${section.name}, as`);
   },
   async alike() {
-    select([current, ...(await lookAlikes(current, facesOf(sectionOf(current))))]);
+    select([current, ...(await lookAlikes([current], facesOf(sectionOf(current))))]);
     say(`${count(selection.size, "face")} selected.`);
   },
   undo() {
@@ -165,8 +162,11 @@ $("grid").ondblclick = (event) => event.target.closest(".tile") && act("enlarge"
 $("scroller").onscroll = drawGrid;
 $("filter").oninput = filterNames;
 $("filter").onkeydown = (event) => {
-  if (event.key === "Enter") goTo(sections.find((section) => !section.link.hidden));
-  if (event.key === "Escape") $("scroller").focus();
+  if (event.key !== "Enter" && event.key !== "Escape") return;
+  const found = sections.find((section) => !section.link.hidden);
+  $("filter").value = "";
+  filterNames();
+  event.key === "Enter" ? goTo(found) : $("scroller").focus();
 };
 addEventListener("storage", () => {
   loadPending();

@@ -7,6 +7,7 @@ const faceCount = faces.photo.length;
 const PARTS = ["Undecided", "Named", "Nobody listed"];
 const [UNDECIDED, NAMED, NOBODY] = PARTS.keys();
 const DOUBTFUL_BELOW = 0.9;
+const MOST_SEEDS = 100;
 
 const range = (start, end) => Array.from({ length: end - start }, (_, i) => start + i);
 const number = (n) => n.toLocaleString("en");
@@ -75,7 +76,11 @@ function thumbnail(face) {
   return image;
 }
 
-const dot = (a, b) => a.reduce((sum, value, i) => sum + value * b[i], 0);
+function areAlike(a, b) {
+  let cosine = 0;
+  for (let i = 0; i < a.length; i++) cosine += a[i] * b[i];
+  return cosine >= data.alike;
+}
 
 function unit(vector) {
   const length = Math.hypot(...vector) || 1;
@@ -90,24 +95,19 @@ async function vectorOf(face) {
   return unit(chunk.bytes.subarray(start, start + size));
 }
 
-async function lookAlikes(face, among) {
-  const [wanted, ...vectors] = await Promise.all([face, ...among].map(vectorOf));
-  return among.filter((_, i) => dot(wanted, vectors[i]) >= data.alike);
+// The largest set of look-alikes that any one of the seeds has among these faces.
+async function lookAlikes(seeds, among) {
+  const sample = seeds.filter((_, i) => i % Math.ceil(seeds.length / MOST_SEEDS) === 0);
+  const vectors = await Promise.all(among.map(vectorOf));
+  return (await Promise.all(sample.map(vectorOf)))
+    .map((seed) => among.filter((_, i) => areAlike(seed, vectors[i])))
+    .reduce((largest, found) => (found.length > largest.length ? found : largest), []);
 }
 
-// The smaller half of a two-means split, started from two faces that are far apart.
-async function secondPerson(among) {
-  const vectors = await Promise.all(among.map(vectorOf));
-  const mean = (rows) => unit(rows.reduce((sum, row) => sum.map((value, i) => value + row[i])));
-  const farthest = (from) => vectors.reduce((a, b) => (dot(b, from) < dot(a, from) ? b : a));
-  let centres = [farthest(mean(vectors))];
-  centres.push(farthest(centres[0]));
-  let halves;
-  for (let round = 0; round < 10; round++) {
-    halves = [[], []];
-    vectors.forEach((row, i) => halves[+(dot(row, centres[1]) > dot(row, centres[0]))].push(i));
-    if (!halves[1].length) break;
-    centres = halves.map((half) => mean(half.map((i) => vectors[i])));
-  }
-  return halves.sort((a, b) => a.length - b.length)[0].map((i) => among[i]);
+async function secondPerson(section) {
+  const here = facesOf(section).filter((face) => !isPending(face));
+  const claimed = here.filter((face) => faces.part[face] !== NOBODY);
+  const first = new Set(await lookAlikes(claimed, here));
+  const rest = here.filter((face) => !first.has(face));
+  return lookAlikes(rest, rest);
 }

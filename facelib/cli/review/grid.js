@@ -93,7 +93,7 @@ const ROW_CONTENT = {
 function caption(face) {
   if (isCorrected(face)) {
     const name = nameOf(face);
-    return name ? (name === sectionOf(face).name ? "✓ confirmed" : `→ ${name}`) : "✕ rejected";
+    return name ? (name === sectionOf(face).name ? "✓ checked" : `→ ${name}`) : "✕ rejected";
   }
   if (statusOf(face) === "renamed") return `was ${givenName(face) || "unnamed"}`;
   return statusOf(face) === "kept" ? faces.confidence[face].toFixed(2) : statusOf(face);

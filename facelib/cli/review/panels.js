@@ -123,6 +123,8 @@ function drawCurrent() {
   const entries = Object.entries(facts);
   $("facts").replaceChildren(...entries.flatMap(([k, v]) => [element("dt", {}, k), element("dd", {}, v)]));
   $("target").textContent = selection.size ? `${count(selection.size, "face")} selected` : "This face";
+  const under = [...new Set(targets().map((face) => sectionOf(face).name || "nobody listed"))];
+  $("keep").textContent = under.length > 1 ? "Keep under their names" : `Keep as ${under}`;
   $("pending").textContent = pending.size ? number(pending.size) : "";
   $("undo").disabled = !undoSteps.length;
   const { link } = sectionOf(current);

@@ -10,7 +10,7 @@ can have a negative gradient, so the bound is as sparse as F.
 import numpy as np
 from numba import prange
 
-from facelib.refine.layout import Rows, Terms
+from facelib.refine.layout import Rows, Terms, look_ahead
 from facelib.search.compiled import kernel, parallel_kernel
 
 # Sums are taken over fixed pieces, so that they do not depend on the number of threads.
@@ -45,6 +45,7 @@ def _sparse_piece(t: Terms, F: Rows, first: int, last: int) -> tuple[float, floa
         for edge in range(t.edge_start[i], t.edge_start[i + 1]):
             j, w = t.neighbor[edge], t.weight[edge]
             degree += w
+            look_ahead(t.neighbor, F, edge)
             squares = 0.0
             for e in range(F.start[j], F.stop[j]):
                 k = F.name[e]

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from facelib.refine.problem import Problem
+from facelib.search.compiled import inline_kernel, prefetch
 
 
 class Terms(NamedTuple):
@@ -42,10 +43,17 @@ def terms_of(problem: Problem) -> Terms:
     return Terms(*_arrays(W), *_arrays(Y), *parameters)
 
 
-def rows_of(F: sparse.csr_array) -> Rows:
-    """F as kernels take it, with no room to spare."""
-    indptr, names, scores = _arrays(F)
-    return Rows(indptr[:-1].copy(), indptr[1:].copy(), names, scores)
+@inline_kernel
+def look_ahead(neighbor: np.ndarray, F: Rows, edge: np.uint64) -> None:
+    """Ask for the rows that later edges lead to; waiting for them took 40% of a sweep."""
+    last = np.uint64(len(neighbor) - 1)
+    far = neighbor[min(edge + np.uint64(32), last)]
+    prefetch(F.start, far)
+    prefetch(F.stop, far)
+    near = F.start[neighbor[min(edge + np.uint64(16), last)]]
+    prefetch(F.name, near)
+    prefetch(F.score, near)
+    prefetch(F.score, near + np.uint64(7))
 
 
 def _arrays(M: sparse.csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

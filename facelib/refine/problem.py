@@ -1,6 +1,7 @@
 """The problem that every solver solves, and the result that every solver gives."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -24,10 +25,14 @@ class Problem:
     beta: float
     epsilon: float
 
+    @cached_property
+    def at_zero(self) -> float:
+        """The objective at F = 0."""
+        return self.alpha * float(np.square(self.Y.data).sum())
+
     def relative(self, bound: float, objective: float) -> float:
         """A bound on objective minus optimum, as a share of the objective, which may be 0."""
-        floor = 1e-6 * self.alpha * float(np.square(self.Y.data).sum())
-        return max(bound, 0.0) / max(objective, floor, np.finfo(float).tiny)
+        return max(bound, 0.0) / max(objective, 1e-6 * self.at_zero)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The exact reference: the whole quadratic programme handed to cvxpy. For small problems only."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -17,8 +18,10 @@ def solve(problem: Problem, tol: float, max_iter: int) -> Refinement:
     """Solve with Clarabel. The history holds the final objective only."""
     programme, F = as_programme(problem)
     # The certificate is of first order, and so needs a much closer solution than `tol` suggests.
-    accuracy = dict.fromkeys(["tol_gap_abs", "tol_gap_rel", "tol_feas"], 1e-14)
-    programme.solve(solver="CLARABEL", max_iter=max_iter, **accuracy)
+    accuracy = dict.fromkeys(["tol_gap_abs", "tol_gap_rel", "tol_feas"], 1e-12)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Solution may be inaccurate")  # The gap will tell.
+        programme.solve(solver="CLARABEL", max_iter=max_iter, **accuracy)
     return certified(problem, F.value, tol)
 
 

@@ -78,7 +78,7 @@ def refine_labels(
         raise InputError(f"solver must be one of {', '.join(SOLVERS)}, not {solver!r}")
     tol, max_iter = non_negative(tol, "tol"), as_count(max_iter, "max_iter")
     problem = make_problem(W, Y, alpha=alpha, beta=beta, formulation=formulation, epsilon=epsilon)
-    if problem.alpha == 0 or problem.Y.nnz == 0:
+    if 1e-6 * problem.at_zero == 0:
         # Nothing pulls F away from 0.
         return Refinement.of(sparse.csr_array(problem.Y.shape), [0.0], 0.0, tol)
 

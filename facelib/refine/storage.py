@@ -8,19 +8,25 @@ from facelib.refine.sweeps import Room
 from facelib.search.compiled import kernel
 
 
-def repack(F: Rows, room: Room | None, lanes: int, spare: int) -> tuple[Rows, Room]:
-    """Close the holes that moved rows left, and give each lane at least what it last lacked."""
-    sizes = F.stop - F.start
-    limit = np.cumsum(sizes + sizes // 4 + np.uint64(spare))
-    start = np.concatenate([np.zeros(1, np.uint64), limit[:-1]])
-    lacked = (
-        np.zeros(lanes, np.uint64) if room is None else np.maximum(room.free, room.end) - room.end
-    )
-    extra = 2 * lacked + limit[-1] // np.uint64(lanes) * np.uint64(2)
-    end = limit[-1] + np.cumsum(extra)
-    packed = Rows(start, start + sizes, np.empty(end[-1], np.uint32), np.empty(end[-1]))
+def empty_rows(n: int, lanes: int) -> tuple[Rows, Room]:
+    """F = 0, with room for the handful of names that a row of SRF usually holds."""
+    return _allocate(np.zeros(n, np.uint64), 8, np.zeros(lanes, np.uint64))
+
+
+def repack(F: Rows, room: Room) -> tuple[Rows, Room]:
+    """Close the holes that moved rows left, and give each lane more than it lacked."""
+    packed, room = _allocate(F.stop - F.start, 2, 2 * (np.maximum(room.free, room.end) - room.end))
     _copy(F, packed.start, packed.name, packed.score)
-    return packed, Room(limit, end - extra, end)
+    return packed, room
+
+
+def _allocate(sizes: np.ndarray, spare: int, reserves: np.ndarray) -> tuple[Rows, Room]:
+    widths = sizes + sizes // 4 + spare
+    limit = np.cumsum(widths)
+    reserves = reserves + limit[-1] // len(reserves)
+    start, end = limit - widths, limit[-1] + np.cumsum(reserves)
+    rows = Rows(start, start + sizes, np.empty(end[-1], np.uint32), np.empty(end[-1]))
+    return rows, Room(limit, end - reserves, end)
 
 
 def to_matrix(F: Rows, m: int, order: np.ndarray) -> sparse.csr_array:

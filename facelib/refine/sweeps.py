@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import prange
 
-from facelib.refine.layout import Rows, Terms
+from facelib.refine.layout import Rows, Terms, look_ahead
 from facelib.search.compiled import inline_kernel, kernel, parallel_kernel
 
 # A row whose edges weigh less is isolated: the inverse would overflow.
@@ -29,99 +29,77 @@ class Room(NamedTuple):
 
 
 @inline_kernel
-def _level(
-    b: np.ndarray, h: np.ndarray, count: int, level: float, beta: float, epsilon: float
-) -> float:
-    """The row's level, by Newton's method from last sweep's, with ``h = 1 / q``.
+def _level(mass: float, slope: float, beta: float, epsilon: float) -> float:
+    """The level, if the names above it have ``mass = sum(b / q)`` and ``slope = sum(1 / q)``.
 
-    The equation is convex and piecewise linear, so after the first step the level only rises,
-    and it is exact as soon as the same names stay above it.
+    This is a Newton step on a convex, piecewise linear equation. From any set of names it does not
+    overshoot; repeated, it rises, and it is exact as soon as the same names stay above it.
     """
-    before = -1
-    for step in range(count + 2):
-        above = 0
-        mass = slope = 0.0
-        for c in range(count):
-            held = h[c] if b[c] > level else 0.0
-            above += b[c] > level
-            mass += held * b[c]
-            slope += held
-        if above == before:
-            break
-        before = above
-        root = (mass - epsilon) / slope if mass > epsilon else beta * mass / (1 + beta * slope)
-        level = max(root, level) if step else root
-    return level
+    if mass > epsilon:
+        return (mass - epsilon) / slope
+    return max(beta * mass / (1 + beta * slope), 0.0)
 
 
 @kernel
 def _sparse_lane(
-    t: Terms,
-    F: Rows,
-    room: Room,
-    levels: np.ndarray,
-    omega: float,
-    first: int,
-    last: int,
-    lane: int,
-    sums: np.ndarray,
+    t: Terms, F: Rows, room: Room, omega: float, first: int, last: int, lane: int, sums: np.ndarray
 ) -> None:
     one = np.uint64(1)
-    pull = np.zeros(t.m)
-    seen = np.full(t.m, -1, np.int32)
-    slot = np.empty(t.m, np.uint32)
+    # By name: the pull on it, the last row that met it, and its place among that row's candidates.
+    pull, seen, place = np.zeros(t.m), np.full(t.m, -1, np.int32), np.zeros(t.m, np.uint32)
+    # By candidate, with h = omega / q.
     names = np.empty(t.m + 1, np.uint32)
-    b, h, q, old = np.empty(t.m), np.empty(t.m), np.empty(t.m), np.empty(t.m)
+    b, q, h, old = np.empty(t.m), np.empty(t.m), np.empty(t.m), np.empty(t.m)
     lean = 1 / omega - 1
     fall = step = 0.0
-    for i in range(first, last):
-        # The row's labels and its present names come first among the candidates.
-        count = np.uint64(0)
-        for e in range(t.label_start[i], t.label_start[i + 1]):
+    for i in range(np.uint64(first), np.uint64(last)):
+        # The candidates are the row's labels, then its other names, then its neighbours'.
+        row, count = np.int32(i), np.uint64(0)
+        for e in range(t.label_start[i], t.label_start[i + one]):
             k = t.label[e]
-            names[count], slot[k], seen[k], old[count] = k, count, i, 0.0
+            names[count], place[k], seen[k], old[count] = k, count, row, 0.0
             pull[k] = t.alpha * t.target[e]
             count += one
         labelled = count
-        old_total = 0.0
+        old_total = degree = 0.0
         for e in range(F.start[i], F.stop[i]):
             k = F.name[e]
-            fresh = seen[k] != i
-            c = count if fresh else np.uint64(slot[k])
-            names[c], seen[k], old[c] = k, i, F.score[e]
-            count += np.uint64(fresh)
+            unlabelled = seen[k] != row
+            c = count if unlabelled else np.uint64(place[k])
+            names[c], seen[k], old[c] = k, row, F.score[e]
+            count += np.uint64(unlabelled)
             old_total += F.score[e]
         own = count
-        degree = 0.0
-        for edge in range(t.edge_start[i], t.edge_start[i + 1]):
+        for edge in range(t.edge_start[i], t.edge_start[i + one]):
             j, w = t.neighbor[edge], t.weight[edge]
             degree += w
+            look_ahead(t.neighbor, F, edge)
             for e in range(F.start[j], F.stop[j]):
                 k = F.name[e]
                 names[count] = k
-                count += np.uint64(seen[k] != i)
-                seen[k] = i
+                count += np.uint64(seen[k] != row)
+                seen[k] = row
                 pull[k] += w * F.score[e]
 
         h_plain = omega / degree if degree > _TINY else 0.0
-        h_label = omega / (degree + t.alpha)
+        h_labelled = omega / (degree + t.alpha)
+        mass = slope = 0.0
         for c in range(own):
             q[c] = degree + t.alpha if c < labelled else degree
-            h[c] = h_label if c < labelled else h_plain
+            h[c] = h_labelled if c < labelled else h_plain
             b[c] = pull[names[c]] + lean * q[c] * old[c]
             pull[names[c]] = 0.0
-        # More names can only raise the level, so those below the row's own level are out.
-        level = _level(b, h, np.int64(own), levels[i], t.beta, t.epsilon)
+            mass += h[c] * b[c]
+            slope += h[c]
+        # The level can only rise from here, which rules out nearly all of the neighbours' names.
+        level = _level(mass, slope, t.beta, t.epsilon)
         size = own
         for c in range(own, count):
             k = names[c]
             if pull[k] > level:
-                names[size], b[size], h[size], q[size], old[size] = k, pull[k], h_plain, degree, 0.0
+                names[size], b[size], q[size], h[size], old[size] = k, pull[k], degree, h_plain, 0.0
                 size += one
             pull[k] = 0.0
-        if size > own:
-            level = _level(b, h, np.int64(size), level, t.beta, t.epsilon)
-        levels[i] = level
 
         if F.start[i] + size > room.limit[i]:
             moved = room.free[lane]
@@ -129,20 +107,35 @@ def _sparse_lane(
             if room.free[lane] > room.end[lane]:
                 continue  # The row waits, unchanged, until the caller has made room.
             F.start[i], room.limit[i] = moved, room.free[lane]
-        out = F.start[i]
-        total = 0.0
-        for c in range(size):
-            f = h[c] * max(b[c] - level, 0.0)
-            F.name[out], F.score[out] = names[c], f
-            out += np.uint64(f > 0)
-            total += f
-            change = f - old[c]
-            step += q[c] * change**2
-            fall += change * (2 * (b[c] - lean * q[c] * old[c]) - q[c] * (f + old[c]))
+        # Usually the row keeps its names, and the first try is right.
+        expected = F.start[i] + (own if size == own else size + one)
+        while True:
+            out = F.start[i]
+            total = row_fall = row_step = mass = slope = 0.0
+            for c in range(size):
+                held = h[c] * (b[c] > level)
+                f = held * (b[c] - level)
+                F.name[out], F.score[out] = names[c], f
+                out += np.uint64(f > 0)
+                total += f
+                mass += held * b[c]
+                slope += held
+                row_step += q[c] * (f - old[c]) ** 2
+                row_fall += _fall(f, old[c], b[c], q[c], lean)
+            if out == expected:
+                break
+            expected, level = out, max(level, _level(mass, slope, t.beta, t.epsilon))
         F.stop[i] = out
-        fall += t.beta * (old_total - total) * (old_total + total)
+        step += row_step
+        fall += row_fall + t.beta * (old_total - total) * (old_total + total)
     sums[lane, 0] += fall
     sums[lane, 1] += step
+
+
+@inline_kernel
+def _fall(f: float, old: float, b: float, q: float, lean: float) -> float:
+    """How far the objective, less its beta term, falls when one entry goes from `old` to f."""
+    return (f - old) * (2 * (b - lean * q * old) - q * (f + old))
 
 
 @kernel
@@ -181,7 +174,21 @@ def _dense_lane(
             b[k] += t.alpha * (t.target[e] + lean * F[i, k])
             q[k] += t.alpha
             h[k] = omega / q[k]
-        level = levels[i] = _level(b, h, m, levels[i], t.beta, t.epsilon)
+        # Last sweep's level usually picks the right names at once.
+        level, floor, expected = levels[i], 0.0, -1
+        while True:
+            above = 0
+            mass = slope = 0.0
+            for k in range(m):
+                held = h[k] if b[k] > level else 0.0
+                above += b[k] > level
+                mass += held * b[k]
+                slope += held
+            if above == expected:
+                break
+            expected = above
+            level = floor = max(floor, _level(mass, slope, t.beta, t.epsilon))
+        levels[i] = level
         total = old_total = 0.0
         for k in range(m):
             old = F[i, k]
@@ -189,7 +196,7 @@ def _dense_lane(
             total += f
             old_total += old
             step += q[k] * (f - old) ** 2
-            fall += (f - old) * (2 * (b[k] - lean * q[k] * old) - q[k] * (f + old))
+            fall += _fall(f, old, b[k], q[k], lean)
         fall += t.beta * (old_total - total) * (old_total + total)
     sums[lane, 0] += fall
     sums[lane, 1] += step
@@ -200,7 +207,6 @@ def sweep_sparse(
     t: Terms,
     F: Rows,
     room: Room,
-    levels: np.ndarray,
     omega: float,
     stages: np.ndarray,
     sums: np.ndarray,
@@ -208,7 +214,7 @@ def sweep_sparse(
     """Sweep sparse rows, adding each lane's fall and step to its row of `sums`."""
     for cuts in stages:
         for lane in prange(len(sums)):
-            _sparse_lane(t, F, room, levels, omega, cuts[lane], cuts[lane + 1], lane, sums)
+            _sparse_lane(t, F, room, omega, cuts[lane], cuts[lane + 1], lane, sums)
 
 
 @parallel_kernel

@@ -18,7 +18,7 @@ _libraries = cache(ThreadpoolController)
 
 
 def exact_candidates(X: np.ndarray, queries: np.ndarray, k: int) -> np.ndarray:
-    """The (q, k) indices of each query's nearest rows of X, in float32. Ties go by index."""
+    """The (q, k) indices of each query's nearest rows of X, in X's precision. Ties go by index."""
     indices = np.full((len(queries), k), -1, np.int32)
     # The tiles are spread over numba's threads, so BLAS must not start its own.
     with _libraries().limit(limits=1, user_api="blas"):
@@ -42,8 +42,8 @@ def _scan(X: np.ndarray, half_norms: np.ndarray, queries: np.ndarray, indices: n
     for tile in prange(-(-len(queries) // _QUERIES)):
         Q = queries[tile * _QUERIES : (tile + 1) * _QUERIES]
         best = indices[tile * _QUERIES : (tile + 1) * _QUERIES]
-        costs = np.full(best.shape, np.inf, np.float32)
-        buffer = np.empty(_QUERIES * _FACES, np.float32)
+        costs = np.full(best.shape, np.inf, X.dtype)
+        buffer = np.empty(_QUERIES * _FACES, X.dtype)
         for first in range(0, len(X), _FACES):
             norms = half_norms[first : first + _FACES]
             products = buffer[: len(Q) * len(norms)].reshape(len(Q), len(norms))

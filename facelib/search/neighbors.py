@@ -11,13 +11,19 @@ from facelib.search.exact import exact_candidates
 from facelib.search.features import as_count, as_features
 from facelib.search.lsh import LSHIndex
 
-METHODS = ("auto", "exact", "approximate", "lsh")
+_SEARCHES = {
+    "exact": exact_candidates,
+    "approximate": approximate_candidates,
+    "lsh": lambda X, queries, k: LSHIndex(X).search(queries, k),
+}
+METHODS = ("auto", *_SEARCHES)
 
 # An index pays for itself only when both the faces and the queries are more than this.
 EXACT_LIMIT = 50_000
 
 # Candidates are found in float32. A few spare ones let float64 settle the near ties.
 _SPARE = 3
+_FLOAT32_ERROR = 4e-6
 
 
 def nearest(
@@ -49,53 +55,62 @@ def nearest(
 
     distances = np.full((len(Q), k), np.inf)
     indices = np.full((len(Q), k), -1)
-    if len(X) and len(Q):
-        wanted = min(k + (queries is None) + _SPARE, len(X))
-        candidates = _candidates(X, None if queries is None else Q, wanted, method)
-        _rank(X, Q, candidates, queries is None, distances, indices)
+    if not (len(X) and len(Q)):
+        return distances, indices
+    if method == "auto":
+        method = "approximate" if min(len(X), len(Q)) > EXACT_LIMIT else "exact"
+    # The row of X that each query may not have as a neighbour.
+    own = np.arange(len(X)) if queries is None else np.full(len(Q), -1)
+    wanted = min(k + (queries is None) + _SPARE, len(X))
+    centre = np.median(X[:: len(X) // 256 + 1], axis=0).astype(float)
+    spread = max(np.abs([A.max(axis=0), A.min(axis=0)] - centre).max() for A in (X, Q)) or 1.0
+    points = _standardized(X, centre, spread)
+    probes = points if queries is None else _standardized(Q, centre, spread)
+    farthest = _rank(X, Q, own, _SEARCHES[method](points, probes, wanted), distances, indices)
+
+    if method == "exact" and wanted < len(X):
+        # In a tight group far from the centre, float32 may have missed a nearer face.
+        kth = distances[:, -1]
+        reach = spread * np.sqrt(np.einsum("ij,ij->i", probes, probes), dtype=float) + kth
+        again = np.flatnonzero(farthest**2 - kth**2 < _FLOAT32_ERROR * reach**2)
+        if len(again):
+            candidates = exact_candidates(X - centre, Q[again] - centre, wanted)
+            better = distances[again], indices[again]
+            _rank(X, Q[again], own[again], candidates, *better)
+            distances[again], indices[again] = better
     return distances, indices
 
 
-def _candidates(X: np.ndarray, queries: np.ndarray | None, k: int, method: str) -> np.ndarray:
-    points, probes = _standardized(X, queries)
-    if method == "lsh":
-        return LSHIndex(points).search(probes, k)
-    if method == "approximate" or (method == "auto" and min(len(X), len(probes)) > EXACT_LIMIT):
-        return approximate_candidates(points, probes, k)
-    return exact_candidates(points, probes, k)
-
-
-def _standardized(X: np.ndarray, queries: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
-    """Centred float32 copies within [-1, 1], so that no offset or unit costs precision."""
-    centre = np.median(X[:: len(X) // 256 + 1], axis=0)
-    arrays = [X] if queries is None else [X, queries]
-    spread = max(max((A.max(0) - centre).max(), (centre - A.min(0)).max()) for A in arrays)
-    copies = [np.empty(A.shape, np.float32) for A in arrays]
-    for A, copy in zip(arrays, copies, strict=True):
-        for start in range(0, len(A), 4096):
-            copy[start : start + 4096] = (A[start : start + 4096] - centre) / (spread or 1)
-    return copies[0], copies[-1]
+def _standardized(A: np.ndarray, centre: np.ndarray, spread: float) -> np.ndarray:
+    """A float32 copy within [-1, 1], so that no offset or unit costs precision."""
+    copy = np.empty(A.shape, np.float32)
+    for start in range(0, len(A), 1024):
+        copy[start : start + 1024] = (A[start : start + 1024] - centre) / spread
+    return copy
 
 
 @parallel_kernel
 def _rank(
     X: np.ndarray,
     Q: np.ndarray,
+    own: np.ndarray,
     candidates: np.ndarray,
-    skip_self: bool,
     distances: np.ndarray,
     indices: np.ndarray,
-) -> None:
-    """Keep each query's best candidates by their float64 distance, and then by index."""
+) -> np.ndarray:
+    """Keep each query's best candidates by float64 distance, then index; return the farthest."""
     k = indices.shape[1]
+    farthest = np.zeros(len(Q))
     for i in prange(len(Q)):
+        distances[i] = np.inf
         for j in candidates[i]:
-            if j < 0 or (skip_self and j == i):
+            if j < 0 or j == own[i]:
                 continue
             total = 0.0
             for c in range(X.shape[1]):
                 total += (np.float64(Q[i, c]) - X[j, c]) ** 2
             distance = np.sqrt(total)
+            farthest[i] = max(farthest[i], distance)
             slot = k
             while slot and (distance, j) < (distances[i, slot - 1], indices[i, slot - 1]):
                 slot -= 1
@@ -105,3 +120,4 @@ def _rank(
             if slot < k:
                 distances[i, slot] = distance
                 indices[i, slot] = j
+    return farthest

@@ -1,0 +1,70 @@
+"""Labelled pages: a CSV of boxes, matched to the faces that were found."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import linear_sum_assignment
+
+from facelib import files
+from facelib.biography.page_faces import PageFaces
+from facelib.errors import InputError
+from facelib.faces.record import overlap
+
+SUBJECT, OTHER, UNKNOWN = 1, 0, -1
+_BOX = ["x", "y", "w", "h"]
+_LABELS = {
+    **dict.fromkeys(["subject", "1", "1.0", "true", "yes"], SUBJECT),
+    **dict.fromkeys(["other", "0", "0.0", "false", "no"], OTHER),
+    **dict.fromkeys(["unclear", ""], UNKNOWN),
+}
+# Detectors frame a face differently: Viola-Jones's box is square and YuNet's is not.
+_SAME_FACE = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledPage:
+    faces: PageFaces
+    labels: np.ndarray
+    """(n,) SUBJECT, OTHER or UNKNOWN."""
+    missed: tuple[int, ...] = ()
+    """The labels, other than UNKNOWN, of boxes in which no face was found."""
+
+    @property
+    def person(self) -> str:
+        return self.faces.page.title
+
+
+def read_labels(path: Path) -> pd.DataFrame:
+    """Read ``page,image,x,y,w,h`` and either ``label`` or the command's own ``is_subject``."""
+    frame = files.read_csv(path, required=["page", "image", *_BOX])
+    column = "label" if "label" in frame else "is_subject"
+    if column not in frame:
+        raise InputError(f"{path}: expected a column named label or is_subject")
+    labels = frame[column].str.lower().map(_LABELS)
+    boxes = frame[_BOX].apply(pd.to_numeric, errors="coerce").astype(float)
+    for line in frame.index[labels.isna()]:
+        raise InputError(
+            f"{path}, line {line}: {column} is {frame[column][line]!r}; "
+            "write subject, other or unclear (or 1 or 0)"
+        )
+    for line in frame.index[
+        ~(boxes.abs() < 1e6).all(axis=1) | (boxes[["w", "h"]] <= 0).any(axis=1)
+    ]:
+        cells = ", ".join(frame.loc[line, _BOX])
+        raise InputError(f"{path}, line {line}: x, y, w, h must be a box in pixels, not {cells}")
+    return frame[["page", "image"]].join(boxes).assign(label=labels.astype(int))
+
+
+def label_faces(faces: PageFaces, labels: pd.DataFrame) -> LabelledPage:
+    """Give each face the label of the box that it overlaps, one to one."""
+    rows = labels[labels.page == faces.page.name]
+    names = np.array([image.name for image in faces.page.images], object)[faces.image]
+    shared = overlap(faces.boxes, rows[_BOX].to_numpy()) * (names[:, None] == rows.image.to_numpy())
+    face, row = linear_sum_assignment(shared, maximize=True)
+    close = shared[face, row] >= _SAME_FACE
+    given, found = rows.label.to_numpy(), np.full(len(faces), UNKNOWN)
+    found[face[close]] = given[row[close]]
+    missed = np.delete(given, row[close])
+    return LabelledPage(faces, found, tuple(missed[missed != UNKNOWN].tolist()))

@@ -1,0 +1,90 @@
+"""The methods of Table 2, each fitted to the same training pages."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from facelib.biography.features import APPENDIX, CLOSEST_MATCH, FIXED, TEXT, Words
+from facelib.biography.fit import PAPER_GRID, PRIOR, fit, fit_local
+from facelib.biography.inference import most_probable
+from facelib.biography.labels import OTHER, SUBJECT, LabelledPage
+from facelib.biography.model import SubjectModel
+from facelib.biography.network import Histograms
+from facelib.biography.page_faces import PageFaces
+
+Method = Callable[[PageFaces], np.ndarray]
+JOINT, EXTENDED = "Joint model", "Joint model, extended"
+AS_SHIPPED = "Shipped model, not refitted"
+_THRESHOLD_PAIRS = 500
+
+
+def prior_model(features: str, histograms: Histograms, words: Words) -> SubjectModel:
+    """Where the shipped models start from."""
+    return SubjectModel(features, PRIOR, histograms, words)
+
+
+def paper_model(features: str, histograms: Histograms, words: Words) -> SubjectModel:
+    """Appendix I alone, with no prior knowledge. The network's pairs replace theClosestMatch."""
+    weights = {name: 0.0 for name in APPENDIX if name not in CLOSEST_MATCH}
+    return SubjectModel(features, weights, histograms, words)
+
+
+def text_methods(start: SubjectModel, pages: Sequence[LabelledPage]) -> dict[str, Method]:
+    """Those that compare no faces."""
+    text = fit_local(replace(start, weights=dict.fromkeys(TEXT, 0.0)), pages)
+    return {
+        "Every face": lambda faces: np.ones(len(faces), bool),
+        "Largest face of each image": lambda faces: (
+            faces.fixed[:, FIXED.index("isTheLargestFace")] > 0
+        ),
+        "Text only": partial(_independently, text),
+    }
+
+
+def visual_methods(start: SubjectModel, pages: Sequence[LabelledPage]) -> dict[str, Method]:
+    """The paper's three, and its last two again with our added features, prior and wider grid."""
+    plain = dict.fromkeys(APPENDIX, 0.0)
+    paper = paper_model(start.features, start.histograms, start.words)
+    return {
+        "Image only": partial(_like_the_reference, _threshold(pages)),
+        "Image-text": partial(_independently, fit_local(replace(start, weights=plain), pages)),
+        JOINT: partial(jointly, fit(paper, pages, PAPER_GRID)),
+        "Image-text, extended": partial(
+            _independently, fit_local(replace(start, weights=plain | PRIOR), pages)
+        ),
+        EXTENDED: partial(jointly, fit(start, pages)),
+    }
+
+
+def _independently(model: SubjectModel, faces: PageFaces) -> np.ndarray:
+    return model.contributions(faces).sum(axis=1) > 0
+
+
+def jointly(model: SubjectModel, faces: PageFaces) -> np.ndarray:
+    return most_probable(model.network(faces)).is_subject
+
+
+def _like_the_reference(threshold: float, faces: PageFaces) -> np.ndarray:
+    """The reference is the first face alone in its image, or else the first image's largest."""
+    if not len(faces):
+        return np.zeros(0, bool)
+    alone = np.flatnonzero(np.bincount(faces.image)[faces.image] == 1)
+    largest = np.flatnonzero(faces.fixed[:, FIXED.index("isTheLargestFace")])
+    reference = [*alone, *largest][0]
+    return (faces.cosines[reference] > threshold) | (np.arange(len(faces)) == reference)
+
+
+def _threshold(pages: Sequence[LabelledPage]) -> float:
+    """The cosine that best parts 500 pairs of the subject from 500 with someone else."""
+    same, different = [], []
+    for page in pages:
+        rows = page.faces.cosines[page.labels == SUBJECT]
+        same.append(rows[:, page.labels == SUBJECT][np.tri(len(rows), k=-1, dtype=bool)])
+        different.append(rows[:, page.labels == OTHER].ravel())
+    rng = np.random.default_rng(0)
+    high, low = (rng.permutation(np.concatenate(c))[:_THRESHOLD_PAIRS] for c in (same, different))
+    cuts = np.linspace(-1, 1, 401)[:, None]
+    right = (high > cuts).sum(1) / max(len(high), 1) + (low <= cuts).sum(1) / max(len(low), 1)
+    return float(np.median(cuts[right == right.max()]))

@@ -1,0 +1,59 @@
+"""Similarity transforms between a photo and a small upright picture of one of its faces.
+
+A point is the complex number x + iy, so a similarity transform is z -> scale * z + shift.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from facelib.faces.five_points import similarity
+
+MAX_OVERSAMPLING = 8
+
+
+@dataclass(frozen=True)
+class Frame:
+    """Takes points of a small picture to the photo; the angle of `scale` is the rotation."""
+
+    scale: complex
+    shift: complex
+
+    def to_photo(self, points: np.ndarray) -> np.ndarray:
+        return self.scale * points + self.shift
+
+    def from_photo(self, points: np.ndarray) -> np.ndarray:
+        return (points - self.shift) / self.scale
+
+    def cut(self, grey: np.ndarray, width: int, height: int) -> np.ndarray:
+        """The small picture, (height, width). Beyond its edge the photo repeats its last pixel."""
+        # A large face is sampled finely and then averaged, or it would alias.
+        factor = int(np.clip(round(abs(self.scale)), 1, MAX_OVERSAMPLING))
+        a = self.scale / factor
+        b = self.shift - a * (factor - 1) / 2 * (1 + 1j)
+        fine = cv2.warpAffine(
+            grey,
+            np.array([[a.real, -a.imag, b.real], [a.imag, a.real, b.imag]]),
+            (factor * width, factor * height),
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            borderMode=cv2.BORDER_REPLICATE,
+        )
+        return cv2.resize(fine, (width, height), interpolation=cv2.INTER_AREA)
+
+
+def box_frame(box: np.ndarray, face_size: int, picture_size: int) -> Frame:
+    """The frame that puts an x, y, w, h box in the middle of a square picture.
+
+    The box counts as the square of its area, on which detectors agree far better than on its shape.
+    """
+    x, y, w, h = map(float, box)
+    scale = np.sqrt(w * h) / face_size
+    centre = complex(x + (w - 1) / 2, y + (h - 1) / 2)
+    return Frame(scale, centre - scale * (picture_size - 1) / 2 * (1 + 1j))
+
+
+def fit_frame(template: np.ndarray, points: np.ndarray) -> Frame:
+    """The frame that takes `template` closest to `points`, by least squares."""
+    matrix = similarity(np.c_[template.real, template.imag], np.c_[points.real, points.imag])
+    return Frame(complex(*matrix[:, 0]), complex(*matrix[:, 2]))

@@ -1,0 +1,56 @@
+"""Left, centre or right, from a histogram of oriented gradients and a linear SVM."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import cv2
+import numpy as np
+
+POSES = ("left", "centre", "right")
+LEFT, CENTRE, RIGHT = range(3)
+# A crop is CROP pixels square, with the detector's box in the middle at FACE pixels.
+CROP, FACE = 96, 64
+# The nose's offset, in distances between the eyes, of a head turned by about 20 degrees.
+SIDE_YAW = 0.15
+
+
+@dataclass(frozen=True)
+class PoseClassifier:
+    """One linear SVM a pose. A left face looks towards the picture's left."""
+
+    weights: np.ndarray
+    bias: np.ndarray
+
+    def classify(self, crop: np.ndarray) -> int:
+        return int(np.argmax(self.weights @ hog(crop) + self.bias))
+
+
+def fit_pose(crops: np.ndarray, poses: np.ndarray, *, cost: float = 0.02) -> PoseClassifier:
+    """Train on `crops` (n, 96, 96) and their mirror images, which have the opposite pose."""
+    from sklearn.svm import LinearSVC
+
+    features = [hog(crop) for crop in (*crops, *crops[:, :, ::-1])]
+    svm = LinearSVC(C=cost, class_weight="balanced", dual=True, tol=0.01, random_state=0)
+    svm.fit(features, np.r_[poses, RIGHT - poses])
+    return PoseClassifier(svm.coef_.astype(np.float32), svm.intercept_.astype(np.float32))
+
+
+def hog(crop: np.ndarray) -> np.ndarray:
+    """Dalal and Triggs's descriptor of the box in the middle of a crop, with signed gradients."""
+    margin = (CROP - FACE) // 2
+    return np.asarray(_descriptor().compute(crop[margin:-margin, margin:-margin].copy()))
+
+
+def yaw(points: np.ndarray) -> np.ndarray:
+    """How far right of the eyes and mouth the nose is, for complex `points` (..., 5)."""
+    middle = points[..., [0, 1, 3, 4]].mean(axis=-1)
+    return ((points[..., 2] - middle) / (points[..., 1] - points[..., 0])).real
+
+
+def pose_of_yaw(yaws: np.ndarray) -> np.ndarray:
+    return np.digitize(yaws, [-SIDE_YAW, SIDE_YAW])
+
+
+@cache
+def _descriptor() -> cv2.HOGDescriptor:
+    return cv2.HOGDescriptor((FACE, FACE), (16, 16), (8, 8), (8, 8), 12, _signedGradient=True)

@@ -1,0 +1,1 @@
+"""Experiments on the face verifier of Hasan and Pal 2014."""

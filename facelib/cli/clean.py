@@ -51,7 +51,12 @@ def run(args: argparse.Namespace) -> None:
             gallery = update_gallery(crawl, out, args.features, args.corrections, args.scheduler)
             stamp = Stamp(inputs, _output_state(out), gallery.kind, corrections, summary(gallery))
             write_stamp(out, stamp)
-    print(*stamp.messages, f"Open {out / 'review.html'} to check them.", sep="\n", file=sys.stderr)
+    print(
+        *stamp.messages,
+        f"Open {out / 'review.html'} to check the names.",
+        sep="\n",
+        file=sys.stderr,
+    )
 
 
 def _output_state(out: Path) -> str:

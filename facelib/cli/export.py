@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> None:
     root = args.photos or _photo_root(gallery, args.gallery)
     style = Style(args.kind, Style.margin if args.margin is None else args.margin, args.size)
     count = export(gallery, faces, root.resolve(), args.out, style)
-    print(f"Wrote {count:,} files, listed in {args.out / MANIFEST}", file=sys.stderr)
+    print(f"Files written: {count:,}, listed in {args.out / MANIFEST}", file=sys.stderr)
 
 
 def _check(args: argparse.Namespace) -> None:

@@ -45,7 +45,7 @@ def update_gallery(
 def summary(gallery: Gallery) -> list[str]:
     faces = gallery.faces
     counts = ", ".join(f"{n:,} {status}" for status, n in faces["status"].value_counts().items())
-    lines = [f"{len(faces):,} faces in {faces['photo'].nunique():,} photos: {counts}."]
+    lines = [f"Photos: {faces['photo'].nunique():,}. Faces: {len(faces):,} ({counts})."]
     if len(gallery.skipped):
         lines.append(f"Files skipped: {len(gallery.skipped):,}; skipped.csv says why.")
     if len(gallery.findings):
@@ -58,7 +58,7 @@ def summary(gallery: Gallery) -> list[str]:
     if len(unmatched := gallery.corrections[~matched]):
         lines.append(
             f"Unmatched corrections: {len(unmatched):,}. They match no face today, "
-            "and are kept for later runs; review.html lists them all."
+            "and are kept for later runs; review.html lists them too."
         )
         for row in unmatched.tail(_MOST_UNMATCHED_SHOWN).itertuples():
             lines.append(f"  {row.photo or row.sha256} at {row.x},{row.y},{row.w},{row.h}")

@@ -152,6 +152,8 @@ def test_a_large_gallery_loads_and_draws_only_what_is_in_view(page, gallery):
     rows = np.arange(10_000) % len(small.faces)
     names = [f"Name {row // 100:03}" for row in range(len(rows))]
     faces = small.faces.iloc[rows].reset_index(drop=True).assign(name=names, given_name=names)
+    faces = faces.assign(status="kept", confidence=1.0)
+    faces.loc[9950, "confidence"] = 0.5
     thumbnail = next(gallery.glob("review-files/photo-*")).read_bytes()
     write_page(
         replace(small, faces=faces, features=small.features[rows]),
@@ -162,6 +164,7 @@ def test_a_large_gallery_loads_and_draws_only_what_is_in_view(page, gallery):
     page.on("request", lambda sent: sent.url.endswith(".js") and loaded.append(sent.url))
     page.reload()
     go_to(page, "Name 099")
+    expect(page.locator("#facts")).to_contain_text("Confidence0.50")
     expect(page.locator("#verdict")).to_have_text("Name 099")
     wait_for_images(page, "#grid img")
     assert page.locator(".tile").count() < 200 and len(loaded) < 5

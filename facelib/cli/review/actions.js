@@ -61,14 +61,18 @@ const ACTIONS = {
   rename: () => renameFaces(targets(), `A name for ${count(targets().length, "face")}`),
   async merge() {
     const section = sectionOf(current);
-    const moving = range(0, faceCount).filter((face) => section.name && nameOf(face) === section.name);
+    const moving = range(0, faceCount).filter(
+      (face) => section.name && nameOf(face) === section.name,
+    );
     if (!moving.length) return say("No face has this name.");
     const name = await askName(`Merge ${section.name} into`, moving);
     if (!name || name === section.name) return;
     // Both names' faces are held, or the newcomers could displace those that they do not resemble.
     // So are the folder's strangers, or one of them could inherit the emptied name.
     const staying = range(0, faceCount).filter((face) => nameOf(face) === name);
-    const strangers = facesOf(section).filter((face) => faces.part[face] === NOBODY && !nameOf(face));
+    const strangers = facesOf(section).filter(
+      (face) => statusOf(face) === "stranger" && !nameOf(face),
+    );
     correct([...moving, ...staying, ...strangers], (face) => nameOf(face) && name);
     say(`${count(moving.length, "face")} moved from ${section.name} to ${name}.`);
   },
@@ -82,7 +86,9 @@ const ACTIONS = {
     await renameFaces(targets(), `Split ${count(selection.size, "face")} off ${section.name}, as`);
   },
   async alike() {
-    select([current, ...(await lookAlikes([current], facesOf(sectionOf(current))))]);
+    // Named and unnamed faces stay apart, so that rejecting a stranger takes no named face along.
+    const among = facesOf(sectionOf(current)).filter((face) => isNamed(face) === isNamed(current));
+    select([current, ...(await lookAlikes([current], among))]);
     say(`${count(selection.size, "face")} selected.`);
   },
   undo() {
@@ -117,11 +123,28 @@ const ACTIONS = {
 };
 
 const KEYS = {
-  arrowleft: "left", arrowright: "right", arrowup: "up", arrowdown: "down",
-  n: "next", p: "previous", d: "doubtful", "/": "find", v: "enlarge", "?": "help",
-  " ": "toggle", a: "group", l: "alike", escape: "deselect",
-  k: "keep", x: "reject", delete: "reject", r: "rename", u: "restore",
-  m: "merge", s: "split", z: "undo",
+  arrowleft: "left",
+  arrowright: "right",
+  arrowup: "up",
+  arrowdown: "down",
+  n: "next",
+  p: "previous",
+  d: "doubtful",
+  "/": "find",
+  v: "enlarge",
+  "?": "help",
+  " ": "toggle",
+  a: "group",
+  l: "alike",
+  escape: "deselect",
+  k: "keep",
+  x: "reject",
+  delete: "reject",
+  r: "rename",
+  u: "restore",
+  m: "merge",
+  s: "split",
+  z: "undo",
 };
 const CONTROL_KEYS = { s: "save", z: "undo" };
 
@@ -134,7 +157,8 @@ addEventListener("keydown", (event) => {
   const key = event.key.toLowerCase();
   const action = (event.ctrlKey || event.metaKey ? CONTROL_KEYS : KEYS)[key];
   const typing = event.target.matches("#filter") || $("ask").open || $("keys").open;
-  const native = key === " " ? event.target.matches("button, summary") : key === "escape" && $("large").open;
+  const native =
+    key === " " ? event.target.matches("button, summary") : key === "escape" && $("large").open;
   if (!action || typing || native || event.altKey) return;
   event.preventDefault();
   act(action, event.shiftKey);

@@ -26,7 +26,8 @@ function loadPending() {
 
 // Each change is a key and a name, where "" is nobody listed and undefined is no correction.
 function setPending(changes) {
-  for (const [key, name] of changes) name === undefined ? pending.delete(key) : pending.set(key, name);
+  for (const [key, name] of changes)
+    name === undefined ? pending.delete(key) : pending.set(key, name);
   try {
     localStorage.setItem(STORAGE_KEY, JSON.stringify([...pending]));
     onbeforeunload = null;
@@ -42,7 +43,12 @@ function correct(list, nameFor) {
   setPending(changes);
 }
 
-const plain = (name) => name.normalize("NFKC").replace(/[\s_]+/g, " ").trim().toLowerCase();
+const plain = (name) =>
+  name
+    .normalize("NFKC")
+    .replace(/[\s_]+/g, " ")
+    .trim()
+    .toLowerCase();
 const sameName = (a, b) => a !== undefined && plain(a) === plain(b);
 const knownNames = () => [...new Set([...data.names, ...pending.values()])].filter(Boolean);
 
@@ -52,7 +58,12 @@ function correctionsCsv() {
   for (const face of range(0, faceCount).filter(isPending)) {
     const photo = faces.photo[face];
     rows.delete(keyOf(face));
-    rows.set(keyOf(face), [photos.photo[photo], photos.sha256[photo], ...boxOf(face), nameOf(face)]);
+    rows.set(keyOf(face), [
+      photos.photo[photo],
+      photos.sha256[photo],
+      ...boxOf(face),
+      nameOf(face),
+    ]);
   }
   const header = ["photo", "sha256", "x", "y", "w", "h", "name"];
   return [header, ...rows.values()].map((row) => `${row.map(csvCell).join(",")}\n`).join("");

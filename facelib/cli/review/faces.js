@@ -4,9 +4,7 @@ const $ = (id) => document.getElementById(id);
 const data = JSON.parse($("data").textContent);
 const { faces, photos } = data;
 const faceCount = faces.photo.length;
-const PARTS = ["Undecided", "Named", "Nobody listed"];
-const [UNDECIDED, NAMED, NOBODY] = PARTS.keys();
-const DOUBTFUL_BELOW = 0.9;
+const PARTS = ["Doubtful", "Named", "Nobody listed"];
 const MOST_SEEDS = 100;
 
 const range = (start, end) => Array.from({ length: end - start }, (_, i) => start + i);
@@ -14,10 +12,10 @@ const number = (n) => n.toLocaleString("en");
 const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 const statusOf = (face) => data.statuses[faces.status[face]];
 const givenName = (face) => data.names[faces.given[face]];
-const storedName = (face) => (faces.part[face] === NAMED ? data.names[faces.section[face]] : "");
+const isNamed = (face) => !["stranger", "undecided"].includes(statusOf(face));
+const storedName = (face) => (isNamed(face) ? data.names[faces.section[face]] : "");
 const boxOf = (face) => [faces.x[face], faces.y[face], faces.w[face], faces.h[face]];
-const isDoubtful = (face) =>
-  faces.part[face] === UNDECIDED || faces.confidence[face] < DOUBTFUL_BELOW;
+const isDoubtful = (face) => faces.part[face] === 0;
 
 // Every element is built here, so that names and paths can only ever be text.
 function element(tag, properties, ...children) {
@@ -36,7 +34,7 @@ for (let face = 0; face < faceCount; face++) {
     section.groups.push({ part: faces.part[face], start: face });
   }
   section.end = section.groups.at(-1).end = face + 1;
-  section.named += faces.part[face] === NAMED;
+  section.named += isNamed(face);
   section.doubtful += isDoubtful(face);
 }
 const sectionOf = (face) => sections[faces.section[face]];
@@ -106,7 +104,7 @@ async function lookAlikes(seeds, among) {
 
 async function secondPerson(section) {
   const here = facesOf(section).filter((face) => !isPending(face));
-  const claimed = here.filter((face) => faces.part[face] !== NOBODY);
+  const claimed = here.filter((face) => statusOf(face) !== "stranger");
   const first = new Set(await lookAlikes(claimed, here));
   const rest = here.filter((face) => !first.has(face));
   return lookAlikes(rest, rest);

@@ -45,6 +45,8 @@ function findRow(field, value) {
 
 function drawGrid() {
   const top = $("scroller").scrollTop - $("grid").offsetTop;
+  const above = rows[findRow("top", top)];
+  $("place").textContent = top > 0 && above.kind !== "name" ? sectionOf(above.start).name : "";
   const first = findRow("top", top - OVERSCAN);
   const last = findRow("top", top + $("scroller").clientHeight + OVERSCAN);
   for (const [index, node] of shown) {
@@ -71,9 +73,11 @@ function actionButton(label, action, face) {
 const ROW_CONTENT = {
   name: ({ section, start }) => [
     element("h2", { dir: "auto" }, section.name || "Without a name"),
-    ...findingsAbout(section.name).slice(0, 1).map((finding) =>
-      element("span", { className: "flag", title: finding.detail }, findingTitle(finding)),
-    ),
+    ...findingsAbout(section.name)
+      .slice(0, 1)
+      .map((finding) =>
+        element("span", { className: "flag", title: finding.detail }, findingTitle(finding)),
+      ),
     actionButton("Merge into…", "merge", start),
     actionButton("Split…", "split", start),
   ],
@@ -111,7 +115,9 @@ function paintTile(tile) {
 
 function reveal(face) {
   const index = findRow("start", face);
-  const headings = rows.slice(Math.max(0, index - 2), index).filter((row) => row.start === rows[index].start);
+  const headings = rows
+    .slice(Math.max(0, index - 2), index)
+    .filter((row) => row.start === rows[index].start);
   const top = $("grid").offsetTop + (headings[0] ?? rows[index]).top;
   const bottom = $("grid").offsetTop + rows[index].top + HEIGHTS.faces;
   const view = $("scroller");

@@ -25,6 +25,8 @@ from facelib.workers import run_all
 
 _FOLDER = "review-files"
 _OURS = re.compile(r"(faces|photo|\.partial)-[0-9a-f]{32}\.(js|jpg)")
+_NUMBERS = ["section", "part", *BOX, "confidence", "duplicate_group"]
+_DOUBTFUL_BELOW = 0.9
 _FACES_PER_FILE = 256
 _PREVIEW_PIXELS = 1024
 _WORTH_WORKERS = 500
@@ -71,15 +73,17 @@ def remove_unused(home: Path, used: set[str]) -> None:
 
 
 def _in_page_order(faces: pd.DataFrame) -> pd.DataFrame:
-    """By name; then undecided, named and unnamed faces; then the least sure first."""
+    """By name; then doubtful, named and unnamed faces; then the least sure first."""
     named = faces["name"] != ""
+    doubtful = (faces["status"] == "undecided") | (faces["confidence"] < _DOUBTFUL_BELOW)
     section = faces["name"].where(named, faces["given_name"])
     names = sorted(section.unique(), key=lambda name: (not name, name.casefold(), name))
     return faces.assign(
         section=pd.Index(names).get_indexer(section),
         heading=section,
-        part=np.select([faces["status"] == "undecided", named], [0, 1], 2),
-    ).sort_values(["section", "part", "confidence"])
+        part=np.select([doubtful, named], [0, 1], 2),
+        kept=faces["status"] == "kept",
+    ).sort_values(["section", "part", "confidence", "kept"])
 
 
 def _page_data(gallery: Gallery, faces: pd.DataFrame, photos: pd.DataFrame) -> dict[str, Any]:
@@ -93,12 +97,12 @@ def _page_data(gallery: Gallery, faces: pd.DataFrame, photos: pd.DataFrame) -> d
         "alike": (gallery.scale.same_mean + gallery.scale.other_mean) / 2,
         "names": names.tolist(),
         "statuses": statuses.tolist(),
-        "photos": photos[["photo", "sha256", "width", "height"]].to_dict("list"),
+        "photos": {key: photos[key].tolist() for key in ("photo", "sha256", "width", "height")},
         "faces": {
             "photo": pd.Index(photos["photo"]).get_indexer(faces["photo"]).tolist(),
             "given": names.get_indexer(faces["given_name"]).tolist(),
             "status": status.tolist(),
-            **faces[["section", "part", *BOX, "confidence", "duplicate_group"]].to_dict("list"),
+            **{key: faces[key].tolist() for key in _NUMBERS},
         },
         "findings": gallery.findings.to_dict("records"),
         "skipped": gallery.skipped.to_numpy().tolist(),

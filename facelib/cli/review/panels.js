@@ -37,11 +37,16 @@ function drawSummary() {
     if (n) $("bar").append(element("i", { className: status, style: `flex: ${n}` }));
     $("legend").append(element("span", { className: status }, `${number(n)} ${status}`));
   }
-  addNotes(count(data.findings.length, "finding") + " about names", data.findings, true, (finding) => [
-    element("span", { className: "flag" }, findingTitle(finding)),
-    ...[finding.name, finding.other_name].filter(Boolean).map(nameLink),
-    finding.detail,
-  ]);
+  addNotes(
+    count(data.findings.length, "finding") + " about names",
+    data.findings,
+    true,
+    (finding) => [
+      element("span", { className: "flag" }, findingTitle(finding)),
+      ...[finding.name, finding.other_name].filter(Boolean).map(nameLink),
+      finding.detail,
+    ],
+  );
   addNotes(count(data.unmatched.length, "unmatched correction"), data.unmatched, false, (row) => {
     const [photo, sha256, x, y, w, h, name] = data.corrections[row];
     return [element("code", {}, photo || sha256), `at ${[x, y, w, h]}: ${name || "nobody listed"}`];
@@ -57,7 +62,9 @@ function addNotes(title, items, open, describe) {
   const lines = items.slice(0, MOST_NOTES).map((item) => element("li", {}, ...describe(item)));
   if (items.length > MOST_NOTES) lines.push(element("li", {}, "The CSV files hold the rest."));
   const list = element("ul", {}, ...lines);
-  $("notes").append(element("details", { open, ontoggle: drawGrid }, element("summary", {}, title), list));
+  $("notes").append(
+    element("details", { open, ontoggle: drawGrid }, element("summary", {}, title), list),
+  );
 }
 
 function drawNames() {
@@ -65,7 +72,11 @@ function drawNames() {
     const { name, named, doubtful } = section;
     section.link = element(
       "button",
-      { tabIndex: -1, title: `${named} named, ${doubtful} doubtful`, onclick: () => goTo(section) },
+      {
+        tabIndex: -1,
+        title: `${name}: ${named} named, ${doubtful} doubtful`,
+        onclick: () => goTo(section),
+      },
       element("span", { dir: "auto" }, name || "Without a name"),
       element("b", {}, findingsAbout(name).length ? "!" : ""),
       element("em", {}, doubtful ? number(doubtful) : ""),
@@ -92,11 +103,18 @@ function photoAddresses(photo) {
 function wholePhoto(face) {
   const photo = faces.photo[face];
   const [width, height] = [photos.width[photo], photos.height[photo]];
-  const [x, y, w, h] = boxOf(face).map((value, i) => `${(100 * value) / (i % 2 ? height : width)}%`);
+  const [x, y, w, h] = boxOf(face).map(
+    (value, i) => `${(100 * value) / (i % 2 ? height : width)}%`,
+  );
   const addresses = photoAddresses(photo);
   const image = element("img", { src: addresses.shift(), alt: photos.photo[photo] });
   const box = element("i", { style: `left: ${x}; top: ${y}; width: ${w}; height: ${h}` });
-  const frame = element("span", { className: "frame", style: `--ratio: ${width / height}` }, image, box);
+  const frame = element(
+    "span",
+    { className: "frame", style: `--ratio: ${width / height}` },
+    image,
+    box,
+  );
   image.onerror = () => {
     if (addresses.length) image.src = addresses.shift();
     else frame.replaceWith("The photo has moved. Run facelib clean on its new place.");
@@ -110,7 +128,7 @@ function drawCurrent() {
     $("photo").replaceChildren(wholePhoto(current));
   }
   if ($("large").open) $("large").replaceChildren(wholePhoto(current));
-  const undecided = faces.part[current] === UNDECIDED && !isPending(current);
+  const undecided = statusOf(current) === "undecided" && !isPending(current);
   $("verdict").textContent = nameOf(current) || (undecided ? "Undecided" : "Nobody listed");
   const facts = {
     Status: isPending(current) ? `corrected here; was ${statusOf(current)}` : statusOf(current),
@@ -121,8 +139,12 @@ function drawCurrent() {
   };
   if (faces.duplicate_group[current] >= 0) facts.Face += ", with near-copies";
   const entries = Object.entries(facts);
-  $("facts").replaceChildren(...entries.flatMap(([k, v]) => [element("dt", {}, k), element("dd", {}, v)]));
-  $("target").textContent = selection.size ? `${count(selection.size, "face")} selected` : "This face";
+  $("facts").replaceChildren(
+    ...entries.flatMap(([k, v]) => [element("dt", {}, k), element("dd", {}, v)]),
+  );
+  $("target").textContent = selection.size
+    ? `${count(selection.size, "face")} selected`
+    : "This face";
   const under = [...new Set(targets().map((face) => sectionOf(face).name || "nobody listed"))];
   $("keep").textContent = under.length > 1 ? "Keep under their names" : `Keep as ${under}`;
   $("pending").textContent = pending.size ? number(pending.size) : "";

@@ -1,4 +1,4 @@
-"""Cleaning on features that do not tell people apart: reject nobody, rename only on plain evidence."""
+"""Cleaning on features that do not tell people apart: reject nobody, and seldom rename."""
 
 import numpy as np
 

@@ -86,7 +86,9 @@ def _support(
     so a face weighs less the more faces share its photo.
     """
     person = people[views.of_face]
-    faces = pd.DataFrame({"name": folders, "person": person, "view": views.of_face, "photo": photos})
+    faces = pd.DataFrame(
+        {"name": folders, "person": person, "view": views.of_face, "photo": photos}
+    )
     crowd = faces.drop_duplicates(["photo", "person"]).groupby("photo").size()
     faces["weight"] = crowd.loc[photos].to_numpy() ** -0.5
     faces.loc[pinned[person] != FREE, "weight"] *= _FIXED_WEIGHT
@@ -143,7 +145,9 @@ def _name_faces(
     folders: np.ndarray,
 ) -> Decision:
     names = _names_of(owners, pinned)
-    certainty = np.where((names >= 0) & (pinned == FREE), np.append(owners.certainty, 1)[names.clip(-1)], 1)
+    certainty = np.where(
+        (names >= 0) & (pinned == FREE), np.append(owners.certainty, 1)[names.clip(-1)], 1
+    )
     codes = np.where(held == FREE, names[people], held)
 
     offered = np.where(membership.candidates >= 0, names[membership.candidates], NOBODY)
@@ -155,4 +159,6 @@ def _name_faces(
     codes, person = codes[views.of_face], people[views.of_face]
     # One person under two names stays under each, until the user merges them.
     stays = (np.append(owners.person, -1)[folders] == person) & (held[views.of_face] == FREE)
-    return Decision(np.where(stays, folders, codes), confidence[views.of_face].clip(0, 1), owners.findings)
+    return Decision(
+        np.where(stays, folders, codes), confidence[views.of_face].clip(0, 1), owners.findings
+    )

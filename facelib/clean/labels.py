@@ -85,7 +85,8 @@ def clean_without(
 
     scale, same_share = estimate_scale(X, folders)
     views = distinct_views(scale.embed(X), 2 if part == "copies" else scale.copy_cosine)
-    if scale.tells_people_apart:
+    # On middling features, folders that look clean have more to lose than to gain.
+    if scale.tells_people_apart and (scale.separation >= 3 or same_share < 0.5):
         decision = decide(views, folders, photos, fixed, scale, same_share, without=part)
     else:
         decision = decide_cautiously(views, folders)

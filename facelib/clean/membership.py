@@ -7,12 +7,12 @@ from scipy import sparse
 from scipy.special import softmax
 
 from facelib.clean.copies import Views
+from facelib.clean.evidence import evidence_for
 from facelib.clean.people import totals
-from facelib.clean.scale import Scale, dot, evidence
+from facelib.clean.scale import Scale
 from facelib.refine.graph import neighbor_graph
 from facelib.refine.labels import label_matrix
 from facelib.refine.solve import refine_labels
-from facelib.search.compiled import kernel
 from facelib.search.vote import vote
 
 _FROM_GRAPH, _FROM_FOLDER = 3, 2
@@ -38,7 +38,9 @@ class Membership:
 
 def propose(views: Views, people: np.ndarray, eligible: np.ndarray, scale: Scale) -> np.ndarray:
     """The people whom label refinement carries to each view, over edges that could be true."""
-    plausible = 1 - views.distances**2 / 2 > (scale.other_mean + scale.same_mean) / 2 - scale.other_sd
+    plausible = (
+        1 - views.distances**2 / 2 > (scale.other_mean + scale.same_mean) / 2 - scale.other_sd
+    )
     W = neighbor_graph(views.distances, np.where(plausible, views.neighbours, -1))
     Y = label_matrix(np.where(eligible[people], people, -1), len(eligible))
     F = refine_labels(W, Y, tol=1e-2).scores
@@ -104,24 +106,3 @@ def _doubt_second_appearances(odds: np.ndarray, candidates: np.ndarray, photos: 
     second = order[1:][again]
     rate = (np.sum(strength[second] > 3) + 0.5) / (len(photos) - len(np.unique(photos)) + 10)
     odds[second, slot[second]] += np.log(min(2 * rate, 1))
-
-
-@kernel
-def evidence_for(
-    Z: np.ndarray,
-    view: np.ndarray,
-    own: np.ndarray,
-    candidates: np.ndarray,
-    sums: np.ndarray,
-    sizes: np.ndarray,
-    curves: tuple[float, float, float, float],
-) -> np.ndarray:
-    result = np.full(candidates.shape, -np.inf)
-    for row in range(len(view)):
-        for slot, person in enumerate(candidates[row]):
-            inside = 1.0 if person == own[row] else 0.0
-            if person >= 0 and sizes[person] > inside:
-                others = sizes[person] - inside
-                cosine = (dot(Z[view[row]], sums[person]) - inside) / others
-                result[row, slot] = evidence(cosine, 1.0, others, curves)
-    return result

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import softmax
 
-from facelib.clean.membership import evidence_for
+from facelib.clean.evidence import evidence_for
 from facelib.clean.people import totals
 from facelib.clean.scale import Scale
 from facelib.refine.labels import decode_labels, encode_labels, label_matrix

@@ -10,8 +10,8 @@ from facelib.clean.findings import Finding
 from facelib.search.vote import vote
 
 _CONTENDERS = 6
-_TIE = 0.9  # A rival with this share of the owner's support leaves the name undecided,
-_RIVAL = 0.6  # and with this share is reported.
+_TIE = 0.95  # A rival with this share of the owner's support leaves the name undecided.
+_RIVAL = 0.6  # With this share of the owner's photos, a rival is reported.
 _BYSTANDER = 0.25  # Below this share of another name's person, the runner-up is not the owner.
 _ENOUGH = 3  # Distinct photos.
 
@@ -44,6 +44,9 @@ def choose_owners(
     entries = seen.tocoo()
     claims = (entries.data > 1) | ((sizes[entries.col] > 1) & (at_most[entries.col] == 1))
     mask = sparse.csr_array((claims.astype(float), entries.coords), shape=seen.shape)
+    # Listed people stray into other folders, where a companion keeps to one.
+    support = support * np.bincount(entries.col, minlength=len(sizes)).clip(1, 4) ** 0.25
+    support = sparse.csr_array(support)
     contenders, weights = vote(rows, support * mask, _CONTENDERS)
     person = _match(contenders, weights) if compete else contenders[:, 0].copy()
 
@@ -62,7 +65,12 @@ def choose_owners(
                 findings.append(Finding("same_person", name, photos[leader], taken[leader]))
                 continue
             if photos[leader] > photos[owner]:
-                certainty[name] = 0.9
+                # The other way round, the leader has this name and a companion the other.
+                other = taken[leader]
+                home = support[other, leader]
+                companion = weights[other][contenders[other] != leader].max()
+                odds = weight[leader] * companion / (weight[owner] * home)
+                certainty[[name, other]] /= 1 + odds**4
                 findings.append(Finding("outnumbered", name, photos[leader], taken[leader]))
 
         free = [p for p in photos if p not in taken and (p in weight or sizes[p] == 1)]
@@ -80,7 +88,7 @@ def choose_owners(
         if rival is not None and ratio >= _TIE:
             person[name] = -1
             undecided += [(name, owner), (name, rival)]
-        if rival is not None and ratio >= _RIVAL and photos[rival] > 1:
+        if rival is not None and photos[rival] >= max(2, _RIVAL * photos[owner]):
             findings.append(Finding("two_people", name, photos[rival]))
         elif photos[owner] < _ENOUGH:
             certainty[name] *= 0.9
@@ -89,7 +97,7 @@ def choose_owners(
 
 
 def _match(contenders: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Logarithms, so that a name with a small group of its own does not take another's large one."""
+    """In logarithms, so that a name with a small group of its own leaves a large one alone."""
     n_names = len(contenders)
     name, rank = np.nonzero(contenders >= 0)
     people, column = np.unique(contenders[name, rank], return_inverse=True)

@@ -4,7 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from facelib.clean.copies import Views
-from facelib.clean.scale import Scale, cosines, dot, evidence, pairs_within
+from facelib.clean.evidence import Curves, cosines, dot, evidence
+from facelib.clean.scale import Scale, pairs_within
 from facelib.search.compiled import kernel
 from facelib.search.neighbors import nearest
 
@@ -29,11 +30,11 @@ def group_views(views: Views, folders: np.ndarray, scale: Scale, same_share: flo
     root, sums, sizes = np.arange(n), Z.copy(), np.ones(n)
 
     def join(first: np.ndarray, second: np.ndarray, similarity: np.ndarray) -> None:
-        together = (folders[first] == folders[second]) & (folders[first] >= 0)
-        odds = np.where(together, odds_within, odds_across)
         order = np.argsort(-similarity, kind="stable")
-        for _ in range(_PASSES):
-            _join(order, first, second, odds, root, sums, sizes, scale.curves)
+        edges = first[order], second[order]
+        # Folders first, so that a group stands for its folder before outsiders can blur it.
+        for odds in ((odds_within, -np.inf), *[(odds_within, odds_across)] * _PASSES):
+            _join(*edges, folders, odds, root, sums, sizes, scale.curves)
 
     join(first, second, cosines(Z, first, second))
 
@@ -56,21 +57,24 @@ def totals(Z: np.ndarray, people: np.ndarray, n_people: int) -> tuple[np.ndarray
 
 @kernel
 def _join(
-    order: np.ndarray,
     first: np.ndarray,
     second: np.ndarray,
-    odds: np.ndarray,
+    folders: np.ndarray,
+    odds: tuple[float, float],
     root: np.ndarray,
     sums: np.ndarray,
     sizes: np.ndarray,
-    curves: tuple[float, float, float, float],
+    curves: Curves,
 ) -> None:
-    for edge in order:
+    for edge in range(len(first)):
         a, b = _find(root, first[edge]), _find(root, second[edge])
         if a == b:
             continue
-        cosine = dot(sums[a], sums[b]) / (sizes[a] * sizes[b])
-        if evidence(cosine, sizes[a], sizes[b], curves) + odds[edge] > 0:
+        prior = odds[0] if folders[a] == folders[b] >= 0 else odds[1]
+        if prior == -np.inf:
+            continue
+        x, y = sums[a], sums[b]
+        if evidence(dot(x, y), sizes[a], dot(x, x), sizes[b], dot(y, y), curves) + prior > 0:
             if sizes[a] < sizes[b]:
                 a, b = b, a
             root[b] = a

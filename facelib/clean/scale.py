@@ -7,21 +7,17 @@ other shares. Fitting that mixture needs no clean label, and suits any embedding
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, ndtr
 
-from facelib.search.compiled import kernel
+from facelib.clean.evidence import Curves, cosines
 
-# Fitted on the validation crawls of the cleaning notebook. Hard views of a person, and
-# look-alikes, are both commoner than a normal curve allows; these are Student's degrees of freedom.
-_SAME_TAIL = 5.0
-_OTHER_TAIL = 30.0
-_PERSON_SHARE = 0.4  # Of the variance among one person's pairs: what averaging does not remove.
-
-_MIN_SEPARATION = 3.0
+_MIN_SEPARATION = 2.4
 _NAMES_TO_CENTRE = 8
 _FEW_DIMENSIONS = 8
 _PAIRS = 100_000
 _COPY_DISTANCE = 0.25  # Against the distance between two photos of one person.
+_UNRELATED = 0.3  # Two faces with a mean cosine below this are two people in any embedding.
+_NO_SCALE = (0.0, 1.0, 0.0, 1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +34,13 @@ class Scale:
         return _unit_rows(X, self.centre)
 
     @property
-    def curves(self) -> tuple[float, float, float, float]:
-        return float(self.other_mean), float(self.other_sd), float(self.same_mean), float(self.same_sd)
+    def curves(self) -> Curves:
+        return (
+            float(self.other_mean),
+            float(self.other_sd),
+            float(self.same_mean),
+            float(self.same_sd),
+        )
 
     @property
     def separation(self) -> float:
@@ -54,39 +55,6 @@ class Scale:
     @property
     def copy_cosine(self) -> float:
         return 1 - _COPY_DISTANCE * (1 - self.same_mean)
-
-
-@kernel
-def evidence(cosine: float, a: float, b: float, curves: tuple[float, float, float, float]) -> float:
-    """Log-likelihood ratio that sets of a and b faces, with this mean cosine, show one person."""
-    other_mean, other_sd, same_mean, same_sd = curves
-    shared = (same_mean - other_mean) / (1 - other_mean)
-    other_var = other_sd**2 * (shared + (1 - shared) / a) * (shared + (1 - shared) / b)
-    same_var = same_sd**2 * (_PERSON_SHARE + (1 - _PERSON_SHARE) * (1 / a + 1 / b) / 2)
-    # One-sided, so that a higher cosine is never less evidence.
-    above = max(cosine - other_mean, 0.0) ** 2 / other_var
-    below = min(cosine - same_mean, 0.0) ** 2 / same_var
-    return (
-        (_OTHER_TAIL + 1) * np.log1p(above / _OTHER_TAIL)
-        - (_SAME_TAIL + 1) * np.log1p(below / _SAME_TAIL)
-        + np.log(other_var / same_var)
-    ) / 2
-
-
-@kernel
-def cosines(Z: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    result = np.zeros(len(first))
-    for pair in range(len(first)):
-        result[pair] = dot(Z[first[pair]], Z[second[pair]])
-    return result
-
-
-@kernel
-def dot(x: np.ndarray, y: np.ndarray) -> float:
-    total = 0.0
-    for c in range(len(x)):
-        total += x[c] * y[c]
-    return total
 
 
 def pairs_within(folders: np.ndarray, reach: int) -> tuple[np.ndarray, np.ndarray]:
@@ -111,19 +79,40 @@ def estimate_scale(X: np.ndarray, folders: np.ndarray) -> tuple[Scale, float]:
     apart = (folders[first] != folders[second]) | (folders[first] < 0)
     across = cosines(Z, first[apart], second[apart])
 
-    # Copies would pass for one person's photos, so they are left out. Where one person's photos
-    # are themselves as close as copies, only identical faces are.
-    floor = np.quantile(np.concatenate([within, across, [1]]), 0.25)
-    for copy_distance in (0.1, 1e-3):
-        ceiling = 1 - max(copy_distance * (1 - floor), 1e-6)
-        curves, share = _fit_mixture(within[within < ceiling], across[across < ceiling])
-        scale = Scale(centre, *curves)
-        cut_off = np.mean(within >= ceiling) if len(within) else 0
-        if scale.tells_people_apart and (
-            scale.same_mean + scale.same_sd < ceiling and share > 0.02 * cut_off
-        ):
-            break
+    scale, share = _fit_without_copies(centre, within, across)
+    if not len(across) and scale.other_mean > _UNRELATED:
+        # Under one name alone, these may as well be one person's better and worse likenesses.
+        return Scale(centre, *_NO_SCALE), 0.0
     return scale, share
+
+
+def _fit_without_copies(
+    centre: np.ndarray, within: np.ndarray, across: np.ndarray
+) -> tuple[Scale, float]:
+    """Copies must not pass for one person's photos, yet some embeddings put those just as close."""
+    floor = np.quantile(np.concatenate([across if len(across) else within, [1]]), 0.3)
+
+    def level(part: float) -> float:
+        return floor + part * (1 - floor)
+
+    def fit(ceiling: float) -> tuple[Scale, float]:
+        curves, share = _fit_mixture(within[within < ceiling], across[across < ceiling])
+        return Scale(centre, *curves), share
+
+    scale, share = fit(level(0.9))
+    close = np.sum(within >= level(0.6))
+    found = scale.tells_people_apart and share * len(within) > 0.05 * close
+    like_copies = scale.same_mean >= level(0.7)
+    if close < 0.02 * len(within) or (found and not like_copies):
+        return scale, share
+    # Many pairs are close. They are copies if folders also hold a likeness beneath them.
+    lower, chance = within[within < level(0.6)], across[across < level(0.6)]
+    tail = ndtr((level(0.6) - scale.same_mean) / scale.same_sd) * share * len(within)
+    expected = 0.01 * len(lower) + found * tail
+    excess = np.sum(lower > np.quantile(chance, 0.99)) - expected if len(chance) >= 100 else 0
+    if excess > 0.05 * close + 3 * np.sqrt(expected):
+        return fit(level(0.6)) if like_copies else (scale, share)
+    return fit(scale.copy_cosine if found else 1 - 1e-6)
 
 
 def _centre(X: np.ndarray, folders: np.ndarray) -> np.ndarray:
@@ -151,10 +140,12 @@ def _unit_rows(X: np.ndarray, centre: np.ndarray) -> np.ndarray:
 def _fit_mixture(within: np.ndarray, across: np.ndarray) -> tuple[list[float], float]:
     """EM for two normal curves that both samples share, each sample in its own proportion."""
     if len(within) < 2:
-        return [0.0, 1.0, 0.0, 1.0], 0.0
+        return list(_NO_SCALE), 0.0
     # Quantiles stand for the samples, which makes many steps cheap.
     samples = [s for s in (within, across) if len(s)]
-    values = [np.quantile(s, (np.arange(k) + 0.5) / k) for s in samples for k in [min(len(s), 4000)]]
+    values = [
+        np.quantile(s, (np.arange(k) + 0.5) / k) for s in samples for k in [min(len(s), 4000)]
+    ]
     x, kind = np.concatenate(values), np.repeat(np.arange(len(values)), [len(v) for v in values])
     low, high = np.quantile(samples[-1], 0.3), np.quantile(within, 0.998)
     same = (x > (low + high) / 2).astype(float)
@@ -164,7 +155,9 @@ def _fit_mixture(within: np.ndarray, across: np.ndarray) -> tuple[list[float], f
         weights = np.array([1 - same, same]) + 1e-12
         mean = weights @ x / weights.sum(axis=1)
         squares = (x - mean[:, None]) ** 2
-        variance = ((weights * squares).sum(axis=1) + 4 * usual_variance) / (weights.sum(axis=1) + 4)
+        variance = ((weights * squares).sum(axis=1) + 4 * usual_variance) / (
+            weights.sum(axis=1) + 4
+        )
         share = (np.bincount(kind, same) + 0.01) / (np.bincount(kind) + 0.02)
         # One-sided, as in `evidence`.
         squares[0, x < mean[0]] = squares[1, x > mean[1]] = 0

@@ -1,0 +1,1 @@
+"""How well the cleaner does, on simulated and real crawls, beside its peers."""

@@ -1,0 +1,90 @@
+import io
+import struct
+import zlib
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from facelib.errors import InputError
+from facelib.faces.photo import read_photo
+
+
+def saved(image, format, **options):
+    stream = io.BytesIO()
+    image.save(stream, format, **options)
+    return stream.getvalue()
+
+
+@pytest.fixture(scope="module")
+def portrait(orl):
+    grey = np.asarray(Image.open(orl.paths[0]), float)
+    return Image.fromarray((grey * 255 / grey.max()).astype(np.uint8)).convert("RGB")
+
+
+def sideways(image, format):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    return saved(image.rotate(90, expand=True), format, exif=exif, quality=95)
+
+
+def deep(image, bits):
+    grey = np.asarray(image.convert("L"), float) / 255
+    return Image.fromarray((grey * (2**bits - 1)).astype(np.uint16))
+
+
+FORMS = {
+    "sideways JPEG": lambda image: sideways(image, "JPEG"),
+    "sideways WebP": lambda image: sideways(image, "WEBP"),
+    "sideways AVIF": lambda image: sideways(image, "AVIF"),
+    "grey": lambda image: saved(image.convert("L"), "PNG"),
+    "palette": lambda image: saved(image.quantize(256), "GIF"),
+    "alpha": lambda image: saved(image.convert("RGBA"), "PNG"),
+    "CMYK": lambda image: saved(image.convert("CMYK"), "JPEG", quality=95),
+    "16-bit PNG": lambda image: saved(deep(image, 16), "PNG"),
+    "12 bits in a 16-bit TIFF": lambda image: saved(deep(image, 12), "TIFF"),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_same_pixels(portrait, form, tmp_path):
+    (tmp_path / "a.JPG").write_bytes(FORMS[form](portrait))
+    image = read_photo(tmp_path / "a.JPG")
+    assert (image.shape, image.dtype) == ((112, 92, 3), np.uint8)
+    assert np.abs(image - np.asarray(portrait, float)).mean() < 2
+
+
+def test_what_is_hidden_under_transparency_stays_hidden():
+    assert (read_photo(saved(Image.new("RGBA", (4, 4), (9, 9, 9, 0)), "PNG")) == 255).all()
+
+
+@pytest.mark.parametrize("side", [12_000, 60_000])
+def test_a_huge_image_is_refused_from_its_header(side):
+    png = saved(Image.new("L", (1, 1)), "PNG")
+    header = b"IHDR" + struct.pack(">II", side, side) + png[24:29]
+    with pytest.raises(InputError, match="120 megapixels"):
+        read_photo(png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:])
+
+
+def test_what_is_no_photo_says_why(portrait):
+    cases = {
+        "empty": b"",
+        "not an image": b"<html>404</html>",
+        "damaged": saved(portrait, "JPEG")[:1200],
+    }
+    for reason, content in cases.items():
+        with pytest.raises(InputError, match=reason):
+            read_photo(content)
+
+
+@given(st.sampled_from(["JPEG", "PNG", "WEBP", "GIF"]), st.integers(0, 300), st.binary(max_size=4))
+def test_damaged_bytes_give_pixels_or_a_reason(portrait, format, position, noise):
+    content = saved(portrait, format)
+    try:
+        image = read_photo(content[:position] + noise + content[position + len(noise) :])
+    except InputError as error:
+        assert str(error)
+    else:
+        assert image.shape[2] == 3

@@ -109,7 +109,7 @@ def fit_gist(
     rows = [distinct[sha256] for sha256 in sorted(distinct)[:_WHITENING_PHOTOS]]
     paths, found = [paths[row] for row in rows], [found[row] for row in rows]
     inputs = b"".join(faces.sha256.encode() + faces.boxes.tobytes() for faces in found)
-    key = f"fitted gist revision={_REVISION} {hashlib.sha256(inputs).hexdigest()}"
+    key = f"gist fit revision={_REVISION} {hashlib.sha256(inputs).hexdigest()}"
     if stored := cache.load([key]):
         return Gist(**np.load(io.BytesIO(stored[key])))
 

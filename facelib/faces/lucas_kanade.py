@@ -25,12 +25,12 @@ _VERTICES = 5
 _SPAN = 0.7  # The template leaves out the box's rim, which is hair and background.
 _BENDING = 0.3
 _STRETCHING = 0.3
-_TETHER = 0.01  # Keeps a patch without structure where the detector put it.
+_TETHER = 0.3  # The detector is seldom far out, and eyebrows can pass for eyes.
 _HUBER = 0.7
 _ROUNDS = 5
 _STEPS = 8
 # Coarse to fine: (blur in template pixels, how much stiffer than usual the mesh is).
-_LEVELS = ((2.0, 30.0), (1.0, 5.0), (0.0, 1.0))
+_LEVELS = ((1.0, 5.0), (0.0, 1.0))
 
 
 def cut_patch(grey: np.ndarray, box: np.ndarray) -> np.ndarray:

@@ -54,7 +54,7 @@ def _discriminant_coordinates(X: np.ndarray, labels: np.ndarray) -> np.ndarray:
     level = np.trace(scatter) / len(scatter) or 1.0
     scatter = (1 - _SHRINKAGE) * scatter + _SHRINKAGE * level * np.eye(len(scatter))
     directions = linalg.eigh(between.T @ between, scatter)[1]
-    return X @ directions[:, -max(np.count_nonzero(sizes) - 1, 1) :]
+    return X @ directions[:, -max(int(np.count_nonzero(sizes)) - 1, 1) :]
 
 
 def _cluster(Z: np.ndarray, labels: np.ndarray, candidates: np.ndarray) -> np.ndarray:

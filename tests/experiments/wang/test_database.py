@@ -1,0 +1,48 @@
+import cv2
+import numpy as np
+import pytest
+
+from facelib.errors import InputError
+from facelib.experiments.wang.database import simulate
+from facelib.experiments.wang.web16 import likeness
+
+
+def test_queries_are_held_out_and_the_noise_is_as_asked(people):
+    corpus, X = people
+    db = simulate(corpus, X, n_names=6, swapped=0.2, strangers=0.4)
+    assert not set(db.photos) & set(db.query_photos)
+    assert (len(db.X), len(db.queries)) == (300, 60)
+    assert db.noise() == pytest.approx({"right": 0.48, "swapped": 0.12, "strangers": 0.4})
+    assert (db.names[db.answers] == corpus.photos.names[db.query_photos]).all()
+    listed = db.truth >= 0
+    assert (db.names[db.truth[listed]] == corpus.photos.names[db.photos[listed]]).all()
+
+
+def test_a_pipeline_that_misses_faces_gets_the_rest_of_the_same_crawl(people):
+    corpus, X = people
+    missing = X.copy()
+    missing[::5] = np.nan
+    whole, part = (simulate(corpus, rows, n_names=6, swapped=0.3) for rows in (X, missing))
+    np.testing.assert_array_equal(part.given, whole.given[whole.photos % 5 > 0])
+    assert np.isfinite(part.X).all() and np.isfinite(part.queries).all()
+
+
+def test_smaller_databases_are_nested_and_cut_every_name(people):
+    db = simulate(*people, n_names=6, swapped=0.3)
+    half = db.top(0.5)
+    assert set(half.photos) < set(db.top(0.75).photos) < set(db.top(1).photos) == set(db.photos)
+    np.testing.assert_array_equal(np.bincount(half.given), np.bincount(db.given) // 2)
+    with pytest.raises(InputError, match="share"):
+        db.top(0)
+
+
+def test_strangers_stop_at_the_people_on_offer(people):
+    assert (simulate(*people, n_names=6, swapped=0, strangers=0.9).truth < 0).sum() == 200
+    assert (simulate(*people, n_names=999, swapped=0, strangers=0.4).truth >= 0).all()
+
+
+def test_a_cropped_mirrored_copy_is_more_alike_than_another_photo_of_the_person(orl):
+    photo, other = (cv2.imread(str(path))[15:107] for path in orl.paths[:2])
+    copy = cv2.resize(photo[3:-3, 5:-1][:, ::-1], (60, 60)) // 2 + 40
+    photo, other, copy = (cv2.imencode(".jpg", one)[1].tobytes() for one in (photo, other, copy))
+    assert likeness(photo, copy) > 0.9 > likeness(photo, other)

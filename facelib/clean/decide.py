@@ -37,7 +37,6 @@ def decide(
     without: str = "",
 ) -> Decision:
     """``folders`` are the faces' given names, and final where ``fixed``."""
-    n_names = folders.max() + 1
     held = np.full(len(views.Z), FREE)
     held[views.of_face[fixed]] = folders[fixed]
 
@@ -57,7 +56,7 @@ def decide(
         return people, membership
 
     def owners_of(people: np.ndarray, pinned: np.ndarray) -> Owners:
-        support, seen = _support(views, people, folders, photos, pinned, n_names)
+        support, seen = _support(views, people, folders, photos, pinned, held)
         sizes = np.bincount(people, minlength=len(pinned))
         return choose_owners(support, seen, sizes, compete=without != "competition")
 
@@ -78,7 +77,7 @@ def _support(
     folders: np.ndarray,
     photos: np.ndarray,
     pinned: np.ndarray,
-    n_names: int,
+    held: np.ndarray,
 ) -> tuple[sparse.csr_array, sparse.csr_array]:
     """The weight and the number of each person's distinct photos under each name.
 
@@ -91,10 +90,12 @@ def _support(
     )
     crowd = faces.drop_duplicates(["photo", "person"]).groupby("photo").size()
     faces["weight"] = crowd.loc[photos].to_numpy() ** -0.5
-    faces.loc[pinned[person] != FREE, "weight"] *= _FIXED_WEIGHT
+    # Confirming one face vouches for the rest of its group. The corrected faces themselves weigh
+    # no more than others, or a few hard views given back to the owner would unseat the owner.
+    faces.loc[(pinned[person] != FREE) & (held[views.of_face] == FREE), "weight"] *= _FIXED_WEIGHT
     faces = faces[(folders >= 0) & ((pinned[person] == FREE) | (pinned[person] == folders))]
     faces = faces.drop_duplicates(["name", "view"]).drop_duplicates(["name", "person", "photo"])
-    cells, shape = (faces["name"], faces["person"]), (n_names, len(pinned))
+    cells, shape = (faces["name"], faces["person"]), (folders.max() + 1, len(pinned))
     return (
         sparse.csr_array((faces["weight"], cells), shape=shape),
         sparse.csr_array((np.ones(len(faces)), cells), shape=shape),

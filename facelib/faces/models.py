@@ -34,7 +34,8 @@ class Model:
             raise Unavailable(
                 f"{error}. Set FACELIB_MODELS to a folder that holds {YUNET.file} and "
                 f"{SFACE.file} (from {YUNET.repository} and {SFACE.repository} on Hugging "
-                "Face), or clean with --features gist, which needs no model."
+                "Face), or use features that need no model: --features gist for clean, "
+                "--features lbp for subject."
             ) from error
 
 

@@ -11,6 +11,7 @@ from facelib.refine.solve import refine_labels
 from facelib.search.vote import best_names, tally
 
 _AGREEMENT = 0.6
+_BY_CHANCE = 0.005  # Up to this share of rightly named faces is contradicted by its neighbours.
 
 
 def decide_cautiously(views: Views, folders: np.ndarray) -> Decision:
@@ -26,6 +27,9 @@ def decide_cautiously(views: Views, folders: np.ndarray) -> Decision:
         return np.where(codes >= 0, votes[views.of_face, codes.clip(0)] / k, 0)
 
     plain = (agreement(refined) >= _AGREEMENT) & (agreement(folders) == 0)
+    contradicted = np.sum(plain & (folders >= 0))
+    if contradicted < max(3, _BY_CHANCE * len(folders)):
+        plain &= folders < 0
     codes = np.where(plain, refined, folders)
     confidence = np.where(codes >= 0, (1 + agreement(codes)) / 2, 0)
     findings = [Finding("weak_features", -1, len(folders))]

@@ -157,9 +157,12 @@ def _name_faces(
     nobody = 1 - (membership.probability * (offered >= 0)).sum(axis=1)
     confidence = np.select([codes >= 0, codes == NOBODY], [named * certainty[people], nobody], 0)
 
-    codes, person = codes[views.of_face], people[views.of_face]
-    # One person under two names stays under each, until the user merges them.
-    stays = (np.append(owners.person, -1)[folders] == person) & (held[views.of_face] == FREE)
-    return Decision(
-        np.where(stays, folders, codes), confidence[views.of_face].clip(0, 1), owners.findings
+    codes, confidence, person, free = (
+        values[views.of_face] for values in (codes, confidence, people, held == FREE)
     )
+    # If the name went to the wrong person, someone else who recurs in the folder is no stranger.
+    rival = (codes == NOBODY) & (np.bincount(people)[person] > 1) & free
+    confidence[rival] *= np.append(owners.certainty, 1)[folders[rival]]
+    # One person under two names stays under each, until the user merges them.
+    stays = (np.append(owners.person, -1)[folders] == person) & free
+    return Decision(np.where(stays, folders, codes), confidence.clip(0, 1), owners.findings)

@@ -31,6 +31,14 @@ _LFW_FILES = {
     ),
     "pairs.txt": (5976006, "ea42330c62c92989f9d7c03237ed5d591365e89b3e649747777b70e692dc1592"),
 }
+LFW_ERRATA = (
+    "Andrew_Gilligan_0001", "Anja_Paerson_0001", "Bart_Hendricks_0001", "Carlos_Beltran_0001",
+    "Carlos_Ruckauf_0001", "Claire_Hentzen_0001", "Claire_Hentzen_0002", "Debra_Messing_0002",
+    "Emmy_Rossum_0001", "Eric_Christian_Olsen_0001", "Janica_Kostelic_0001", "John_Gruden_0001",
+    "Mahmoud_Abbas_0012", "Martha_Bowen_0002", "Michael_Schumacher_0008", "Nora_Bendijo_0002",
+    "Recep_Tayyip_Erdogan_0004", "Shinya_Taniguchi_0001", "Sung_Hong_Choi_0001",
+)  # fmt: skip
+"""Photos that LFW's authors report as showing someone of another name."""
 _ORL_FILE_BYTES = 10_318
 _ORL_BEYOND_REPAIR = {"s8/10.pgm", "s9/8.pgm"}
 

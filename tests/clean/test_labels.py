@@ -90,6 +90,18 @@ def test_a_collage_is_one_photo_and_keeps_all_its_faces():
     assert (clean_labels(X, y, photos).labels == truth).all()
 
 
+def test_a_look_alike_beside_the_owner_is_doubted():
+    X, y, _ = crawl()
+    blend = np.linspace(0.2, 0.7, 120)[:, None]
+    alike = blend * CENTRES[y[:120]] + np.sqrt(1 - blend**2) * CENTRES[600:720]
+    alike += 0.75 * np.random.default_rng(4).normal(size=alike.shape)
+    rows = np.arange(0, 120, 4)
+    X, y = np.vstack([X, alike[rows]]), np.append(y, y[rows])
+    apart = clean_labels(X, y).labels[170:]
+    beside = clean_labels(X, y, np.append(np.arange(170), rows)).labels[170:]
+    assert np.sum(beside >= 0) < np.sum(apart >= 0)
+
+
 def test_an_owner_who_is_outnumbered_by_a_listed_person_keeps_the_name():
     X, y, truth = crawl((1, 0, 25))
     cleaned = clean_labels(X, y)

@@ -7,6 +7,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from facelib.experiments.face_sets import FaceSet
+from facelib.sources.datasets import LFW_ERRATA
 from facelib.sources.noise import simulate_crawl
 
 
@@ -47,11 +49,12 @@ class Size:
     most: int
 
 
-def split_people(X: np.ndarray, people: np.ndarray) -> tuple[Pool, Pool]:
+def split_people(faces: FaceSet) -> tuple[Pool, Pool]:
     """Validation and test pools with no person in common, by a hash of the name."""
-    test = np.array([zlib.crc32(name.encode()) % 2 == 1 for name in people])
-    pool = Pool(X, people, np.arange(len(X)))
-    return pool.take(~test), pool.take(test)
+    test = np.array([zlib.crc32(name.encode()) % 2 == 1 for name in faces.names])
+    right = np.array([path.stem not in LFW_ERRATA for path in faces.photos.paths])
+    pool = Pool(faces.X, faces.names, np.arange(len(test)))
+    return pool.take(right & ~test), pool.take(right & test)
 
 
 def choose_listed(people: np.ndarray, size: Size, rng: np.random.Generator) -> list[np.ndarray]:
@@ -113,7 +116,7 @@ def outnumbered(pool: Pool, size: Size, seed: int) -> Trial:
     visit = own * 3 // 2
     hosts, guests = albums[:third], albums[::-1][:third]
     visits = [(h, g[-visit:]) for h, g in zip(hosts, guests, strict=True) if len(g) >= own + visit]
-    away = np.concatenate([faces for _, faces in visits] or [[]]).astype(int)
+    away = np.array([faces for _, faces in visits], int).ravel()
     listed = [album[:own] for album in hosts]
     listed += [album[~np.isin(album, away)][: size.most] for album in albums[third:]]
     trial = draw(pool, listed, rng, 0.15, 0.4)[0]

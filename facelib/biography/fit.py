@@ -40,14 +40,15 @@ _WORTH_A_CHANGE = 1.0  # In log likelihood, over the starting model's own settin
 class Grid:
     """What cross-validation chooses from."""
 
-    rare: tuple[float, ...] = (0.003, 0.01, 0.03, 0.1, 0.3)
+    rare: tuple[float, ...] = (0.1, 0.2, 0.3)
+    """Below 0.1, a relative who recurs is taken for the subject against the captions."""
     damping: tuple[float, ...] = (0.0, 0.25, 0.5, 0.75, 1.0)
     trust: tuple[float, ...] = (np.inf, 1000, 300, 100, 30)
     """How many of the labelled pages' own pairs the starting histograms are worth."""
 
 
 FULL_GRID = Grid()
-PAPER_GRID = Grid(damping=(0.0,), trust=(np.inf,))
+PAPER_GRID = Grid(rare=(0.003, 0.01, 0.03, 0.1, 0.3), damping=(0.0,), trust=(np.inf,))
 
 
 def fit_local(start: SubjectModel, pages: Sequence[LabelledPage]) -> SubjectModel:
@@ -130,10 +131,11 @@ def _pair_counts(
         faces, known = page.faces, page.labels != UNKNOWN
         i, j = np.nonzero((faces.image[:, None] != faces.image) & np.outer(known, known))
         kind, row = 1 - page.labels[j], n + known.cumsum()[i] - 1
-        pairs.append([kind, row, faces.cosines[i, j], redundancy(faces.image)[kind, i, j]])
+        bins = histograms.bins(faces.cosines)
+        pairs.append([kind, row, bins[i, j], redundancy(faces.image, bins)[kind, i, j]])
         n += known.sum()
-    kind, row, cosines, repeats = map(np.concatenate, zip(*pairs, strict=True))
-    cells = (kind * n + row) * BINS + histograms.bins(cosines)
+    kind, row, bins, repeats = map(np.concatenate, zip(*pairs, strict=True))
+    cells = (kind * n + row) * BINS + bins
     return {
         damping: np.bincount(cells, repeats**-damping, 2 * n * BINS).reshape(2, n, BINS)
         for damping in dampings

@@ -44,14 +44,15 @@ def read_labels(path: Path) -> pd.DataFrame:
         raise InputError(f"{path}: expected a column named label or is_subject")
     labels = frame[column].str.lower().map(_LABELS)
     boxes = frame[_BOX].apply(pd.to_numeric, errors="coerce").astype(float)
-    for line in frame.index[labels.isna()]:
+    if labels.isna().any():
+        line = labels.isna().idxmax()
         raise InputError(
             f"{path}, line {line}: {column} is {frame[column][line]!r}; "
             "write subject, other or unclear (or 1 or 0)"
         )
-    for line in frame.index[
-        ~(boxes.abs() < 1e6).all(axis=1) | (boxes[["w", "h"]] <= 0).any(axis=1)
-    ]:
+    is_box = (boxes.abs() < 1e6).all(axis=1) & (boxes[["w", "h"]] > 0).all(axis=1)
+    if not is_box.all():
+        line = is_box.idxmin()
         cells = ", ".join(frame.loc[line, _BOX])
         raise InputError(f"{path}, line {line}: x, y, w, h must be a box in pixels, not {cells}")
     return frame[["page", "image"]].join(boxes).assign(label=labels.astype(int))

@@ -36,7 +36,7 @@ class SubjectModel:
     """Of the maximum entropy model. A feature that is not named is not used."""
     histograms: Histograms
     words: Words = Words()  # noqa: RUF009 (it is frozen)
-    rare: float = 0.03
+    rare: float = 0.1
     """The weight of "same" in the rarely-same mixture."""
     damping: float = 0.0
     """A comparison is weighted by its redundancy to the power -damping. The paper's is 0."""
@@ -56,7 +56,9 @@ class SubjectModel:
         ratio = log_ratio(self.histograms.same, self.histograms.different)
         # Rounding can put a pair's two cosines in different bins.
         bins = self.histograms.bins(np.maximum(faces.cosines, faces.cosines.T))
-        weight = (faces.image[:, None] != faces.image) * redundancy(faces.image) ** -self.damping
+        weight = (faces.image[:, None] != faces.image) * redundancy(
+            faces.image, bins
+        ) ** -self.damping
         both, neither = weight * [ratio[bins], rarely_ratio(ratio, self.rare)[bins]]
         return Network(local, both, neither, faces.image)
 

@@ -121,6 +121,7 @@ def by_bert(caption: str, title: str, links: Sequence[Link] = ()) -> list[Span]:
 def _bert() -> Any:
     require("torch", "ner")
     transformers = require("transformers", "ner")
+    transformers.logging.set_verbosity_error()  # Loading lists weights that tagging never uses.
     options = {"local_files_only": settings.offline()}
     try:
         model = transformers.AutoModelForTokenClassification.from_pretrained(BERT, **options)

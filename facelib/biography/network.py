@@ -10,7 +10,8 @@ BINS = 20
 Q = 0.99
 """The paper's q: how likely a photo is to show its subject at most once."""
 _PENALTY = float(np.log(Q / (1 - Q)))
-_LEAST_SHARE = 1e-4
+# For empty bins. One person can look unlike themselves more easily than two can look the same.
+_LEAST_SAME, _LEAST_DIFFERENT = 1e-4, 1e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +94,7 @@ def log_ratio(same: np.ndarray, different: np.ndarray) -> np.ndarray:
 
     The tails hold few pairs, and a closer match must never count against a face.
     """
-    same, different = same + _LEAST_SHARE, different + _LEAST_SHARE
+    same, different = same + _LEAST_SAME, different + _LEAST_DIFFERENT
     share = isotonic_regression(same / (same + different), weights=same + different).x
     return np.log(share / (1 - share))
 
@@ -103,13 +104,14 @@ def rarely_ratio(ratio: np.ndarray, rare: float) -> np.ndarray:
     return np.log(rare * np.exp(ratio) + 1 - rare)
 
 
-def redundancy(image: np.ndarray) -> np.ndarray:
+def redundancy(image: np.ndarray, bins: np.ndarray) -> np.ndarray:
     """(2, n, n) how often a pair's evidence is repeated, if both are the subject and if neither is.
 
-    Eq. 1 takes comparisons as independent, though a blurred face is blurred in all of them. Each
-    other image repeats it, and so does each face of a group photo. Finding the subject of a
-    portrait in a crowd loses nothing by the crowd's size, so that case counts the smaller photo.
+    Eq. 1 takes comparisons as independent, though a blurred face is blurred in all of them. The
+    subject's faces are not yet known, so count the other images in which the page's most frequent
+    face has a match. That two strangers differ is also repeated by each face of a group photo.
     """
-    faces = np.bincount(image)
-    others, size = max(np.count_nonzero(faces) - 1, 1), faces[image]
-    return others * np.array([np.minimum.outer(size, size), np.maximum.outer(size, size)], float)
+    members = image[:, None] == np.unique(image)
+    matched = ((bins >= BINS // 2) @ members.astype(float) > 0) & ~members
+    repeats, size = matched.sum(axis=1).max(initial=1), np.bincount(image)[image]
+    return repeats * np.array([np.ones(bins.shape), np.maximum.outer(size, size)])

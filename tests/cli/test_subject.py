@@ -42,7 +42,7 @@ def make_page(tmp_path, picture):
         images = []
         for i, (caption, *faces) in enumerate(photos):
             (folder / f"{i}.png").write_bytes(picture(*faces))
-            entry = {"file": f"{i}.png", "wiki_filename": f"IMG_{i}.png", "caption": caption}
+            entry = {"file": f"{i}.png", "wiki_filename": f"Alder_{i}.png", "caption": caption}
             images.append(entry | {"infobox": infobox and i == 0})
         (folder / "page.json").write_text(json.dumps({"title": title, "images": images}))
         return folder
@@ -125,7 +125,7 @@ def test_clean_reads_what_out_writes(page, facelib, kind, features, tmp_path):
         facelib("subject", page, "--out", tmp_path / "out", *kind)
     credits = read_credits(tmp_path / "out/Anna Alder")
     assert set(credits) == {path.name for path in tmp_path.glob("out/*/*.jpg")}
-    assert [credit.source for credit in credits.values()] == ["File:IMG_0.png", "File:IMG_1.png"]
+    assert [credit.source for credit in credits.values()] == [f"File:Alder_{i}.png" for i in (0, 1)]
     facelib("clean", tmp_path / "out", "--out", tmp_path / "gallery", "--features", features)
     assert pd.read_csv(tmp_path / "gallery/faces.csv").given_name.tolist() == ["Anna Alder"] * 2
 

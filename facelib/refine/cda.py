@@ -8,7 +8,7 @@ from numba import prange
 from facelib.refine.iteration import until_certified
 from facelib.refine.layout import Terms, terms_of
 from facelib.refine.problem import Problem, Refinement
-from facelib.refine.projection import project, project_rows
+from facelib.refine.projection import project_rows, threshold
 from facelib.search.compiled import kernel, parallel_kernel
 
 INNER_ITERATIONS = 30  # Section 5.7
@@ -44,7 +44,9 @@ def _solve_row(t: Terms, F: np.ndarray, i: int, x: np.ndarray) -> None:
     Half the gradient at z is ``q∘z - b + beta sum(z)``.
     """
     m = len(x)
-    b, q, z, previous = np.zeros(m), np.empty(m), F[i].copy(), F[i].copy()
+    b, q, z = np.zeros(m), np.empty(m), F[i].copy()
+    for k in range(m):
+        x[k] = z[k]
     degree = 0.0
     for edge in range(t.edge_start[i], t.edge_start[i + 1]):
         j, w = t.neighbor[edge], t.weight[edge]
@@ -59,11 +61,11 @@ def _solve_row(t: Terms, F: np.ndarray, i: int, x: np.ndarray) -> None:
     momentum, total = 1.0, z.sum()
     for _ in range(INNER_ITERATIONS):
         for k in range(m):
-            x[k] = z[k] - step * (q[k] * z[k] - b[k] + t.beta * total)
-        project(x, t.epsilon)
+            z[k] -= step * (q[k] * z[k] - b[k] + t.beta * total)
+        level = threshold(z, t.epsilon) if t.epsilon < np.inf else 0.0
         last, momentum = momentum, (1 + np.sqrt(4 * momentum**2 + 1)) / 2
         carry, total = (last - 1) / momentum, 0.0
         for k in range(m):
-            z[k] = x[k] + carry * (x[k] - previous[k])
-            previous[k] = x[k]
+            previous, x[k] = x[k], z[k] - level if z[k] > level else 0.0
+            z[k] = x[k] + carry * (x[k] - previous)
             total += z[k]

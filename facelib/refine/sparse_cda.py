@@ -94,7 +94,7 @@ class _Sweeper:
             self._warned = True
             cure = "a larger beta" if self.terms.epsilon == np.inf else "formulation='srf'"
             warnings.warn(
-                f"the refined rows are turning dense ({per_row:.0f} of {self.terms.m} names a row), "
+                f"the rows of F are turning dense ({per_row:.0f} of {self.terms.m} names a row), "
                 f"so time and memory grow as faces times names; {cure} keeps them sparse",
                 DenseRowsWarning,
                 stacklevel=5,

@@ -36,9 +36,9 @@ def record(
 
 
 def ahead(first: np.ndarray, second: np.ndarray) -> bool:
-    """Whether paired measurements differ by more than the deviation of their difference."""
+    """Whether paired measurements differ by more than two deviations of their difference."""
     difference = np.asarray(first) - np.asarray(second)
-    return bool(difference.mean() > difference.std(ddof=1))
+    return bool(difference.mean() > 2 * difference.std(ddof=1))
 
 
 def _rates(rows: pd.DataFrame, method: str, T: int = 1, **levels: float) -> np.ndarray:
@@ -89,7 +89,7 @@ def _gain_fades(rows: pd.DataFrame) -> Finding:
 def _levels_off(rows: pd.DataFrame) -> Finding:
     first, fifth, last = (_rates(rows, "ULR", T) for T in (1, 5, TOP))
     ours = f"{(fifth - first).mean():+.3f} up to T = 5, then {(last - fifth).mean():+.3f}"
-    return ours, ahead((fifth - first) / 2, last - fifth)
+    return ours, ahead((fifth - first) / 4, (last - fifth) / (TOP - 5))
 
 
 def claim_hit_rates(nb: Notebook, results: pd.DataFrame, data: str, see: Sequence[str]) -> None:

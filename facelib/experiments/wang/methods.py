@@ -19,7 +19,7 @@ from facelib.refine.sparse_cda import DenseRowsWarning
 from facelib.search.vote import best_names
 
 _TOLERANCE = 1e-4
-_KEEP = (0.4, 0.6, 0.8, 0.95)
+_KEEP = (0.95, 0.8, 0.6, 0.4)
 _MODEL_SHARES = (0.05, 0.1, 0.2, 0.4)
 _LENDING_NEIGHBOURS = (0, 2, 6, 20)
 
@@ -33,7 +33,10 @@ def refine(W: sparse.csr_array, Y: sparse.csr_array, **options: Any) -> Refineme
 def labelings(
     database: Database, alpha: Sequence[float], beta: Sequence[float], seed: int
 ) -> Iterator[tuple[str, str, np.ndarray]]:
-    """Yield (method, setting, each face's name). A face that a baseline drops has -1."""
+    """Yield (method, setting, each face's name). A face that a baseline drops has -1.
+
+    Each method's mildest settings come first, and so win a tie.
+    """
     X, y = database.X, database.given
     yield "ORI", "", y
     for share in _MODEL_SHARES:
@@ -45,6 +48,6 @@ def labelings(
         for keep in _KEEP:
             yield "MKM", f"neighbours {count}, keep {keep}", keep_best(labels, trust, keep)
     W = knn_graph(X)
-    for a, b in product(alpha, beta):
+    for a, b in product(sorted(alpha, reverse=True), sorted(beta, reverse=True)):
         refined = refine(W, database.Y, alpha=a, beta=b)
         yield "ULR", f"alpha {a}, beta {b}", best_names(refined.scores)

@@ -1,5 +1,7 @@
 """Curves with a band of one standard deviation, in a panel for each kind of features."""
 
+from itertools import count
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -10,6 +12,12 @@ from matplotlib.ticker import MaxNLocator
 from facelib.experiments.theme import BLUE, GREEN, GREY, ORANGE, PALETTE
 
 _METHOD_COLOURS = {"ORI": GREY, "CL": ORANGE, "MKM": GREEN, "ULR": BLUE}
+_LABELS = {
+    "T": "T (names returned)",
+    "K": "K (faces retrieved)",
+    "share": "share of the faces",
+    "gain": "gain in hit rate",
+}
 _PAPER = "the paper (its crawl, GIST)"
 
 
@@ -49,7 +57,11 @@ def curves(
             legend=False,
             ax=axes,
         )
-        axes.set(title=title, ylabel=y if axes is row[0, 0] else "")
+        # Earlier curves get larger markers, so that they show where curves coincide.
+        for line, size in zip(axes.lines[::-1], count(4, 1.7)):
+            line.set(markersize=size, markeredgewidth=0)
+        axes.set(title=title, xlabel=_LABELS.get(x, x))
+        axes.set_ylabel(_LABELS.get(y, y) if axes is row[0, 0] else "")
         if y == "hit rate":
             axes.set_ylim(top=min(axes.get_ylim()[1], 1 + 0.03 * (1 - axes.get_ylim()[0])))
         if log_x:
@@ -74,7 +86,8 @@ def surfaces(results: pd.DataFrame) -> Figure:
     figure, grid = plt.subplots(*shape, figsize=size, squeeze=False)
     for axes, ((features, k), rows) in zip(grid.flat, panels, strict=True):
         points = 100 * rows.pivot(index="alpha", columns="beta", values="gain")
-        reach = max(points.abs().to_numpy().max(), 1)
+        # A few collapsed cells must not wash out the colour of all the others.
+        reach = max(points.max(axis=None), 2 * points.abs().median(axis=None), 3)
         sns.heatmap(
             points,
             annot=True,
@@ -83,7 +96,7 @@ def surfaces(results: pd.DataFrame) -> Figure:
             cmap="RdBu",
             vmin=-reach,
             vmax=reach,
-            cbar_kws={"label": "ULR − ORI, points"},
+            cbar_kws={"label": "ULR − ORI, points", "extend": "min"},
             ax=axes,
         )
         axes.grid(False)

@@ -15,7 +15,7 @@ from facelib.search.neighbors import nearest
 from facelib.sources.datasets import PhotoSet
 
 _SAME_BOX = 0.4
-_SAME_PICTURE = 0.9
+_SAME_PICTURE = 0.87
 _SUSPECTS = 5
 
 

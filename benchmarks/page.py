@@ -9,7 +9,7 @@ import matplotlib as mpl
 from benchmarks import plots
 from benchmarks.measure import Record
 from benchmarks.targets import judge, size
-from facelib.experiments.runner.provenance import hardware as hardware
+from facelib.experiments.runner.provenance import hardware
 from facelib.experiments.theme import to_png, use_theme
 
 _LIBRARIES = {"cleanlab", "cvxpy", "faiss-cpu", "graphlearning", "numba", "scikit-learn"}

@@ -66,7 +66,7 @@ def prepare(profile: str, *, needs_lfw: bool = True) -> Setting:
             else:
                 checksums[name] = None
                 print(f"Going on without {name}: {error}", flush=True)
-    return Setting(profile, notice, checksums, {"versions": _versions(), "hardware": _hardware()})
+    return Setting(profile, notice, checksums, {"versions": _versions(), "hardware": hardware()})
 
 
 def provenance(notebook: Path, setting: Setting) -> dict[str, Any]:
@@ -115,7 +115,7 @@ def _versions() -> dict[str, str]:
     return versions
 
 
-def _hardware() -> dict[str, Any]:
+def hardware() -> dict[str, Any]:
     processor = platform.processor()
     with suppress(OSError, IndexError):
         processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0]

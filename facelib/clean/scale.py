@@ -5,11 +5,12 @@ other shares. Fitting that mixture needs no clean label, and suits any embedding
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, ndtr
 
 from facelib.clean.evidence import Curves, cosines
+from facelib.clean.mixture import NO_CURVES, fit_mixture
 
 _MIN_SEPARATION = 2.4
 _NAMES_TO_CENTRE = 8
@@ -17,7 +18,6 @@ _FEW_DIMENSIONS = 8
 _PAIRS = 100_000
 _COPY_DISTANCE = 0.25  # Against the distance between two photos of one person.
 _UNRELATED = 0.3  # Two faces with a mean cosine below this are two people in any embedding.
-_NO_SCALE = (0.0, 1.0, 0.0, 1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,48 +71,61 @@ def estimate_scale(X: np.ndarray, folders: np.ndarray) -> tuple[Scale, float]:
     """The scale, and the share of pairs within a folder that show one person."""
     rng = np.random.default_rng(0)
     centre = _centre(X, folders)
+    mates = np.array(pairs_within(folders, int(np.clip(_PAIRS // len(X), 1, 200))))
+    anyone = rng.integers(len(X), size=(2, min(_PAIRS, len(X) ** 2)))
+    apart = (folders[anyone[0]] != folders[anyone[1]]) | (folders[anyone[0]] < 0)
+    mates, anyone = mates[:, rng.permutation(mates.shape[1])[:_PAIRS]], anyone[:, apart]
     Z = _unit_rows(X, centre)
-    first, second = pairs_within(folders, int(np.clip(_PAIRS // len(X), 1, 200)))
-    sample = rng.permutation(len(first))[:_PAIRS]
-    within = cosines(Z, first[sample], second[sample])
-    first, second = rng.integers(len(X), size=(2, min(_PAIRS, len(X) ** 2)))
-    apart = (folders[first] != folders[second]) | (folders[first] < 0)
-    across = cosines(Z, first[apart], second[apart])
+    within, across = (_Pairs(pairs, cosines(Z, *pairs.copy("C"))) for pairs in (mates, anyone))
 
     scale, share = _fit_without_copies(centre, within, across)
-    if not len(across) and scale.other_mean > _UNRELATED:
+    if not apart.any() and scale.other_mean > _UNRELATED:
         # Under one name alone, these may as well be one person's better and worse likenesses.
-        return Scale(centre, *_NO_SCALE), 0.0
+        return Scale(centre, *NO_CURVES), 0.0
     return scale, share
 
 
-def _fit_without_copies(
-    centre: np.ndarray, within: np.ndarray, across: np.ndarray
-) -> tuple[Scale, float]:
-    """Copies must not pass for one person's photos, yet some embeddings put those just as close."""
-    floor = np.quantile(np.concatenate([across if len(across) else within, [1]]), 0.3)
+class _Pairs(NamedTuple):
+    faces: np.ndarray
+    cosines: np.ndarray
 
-    def level(part: float) -> float:
-        return floor + part * (1 - floor)
+    def below(self, ceiling: float) -> np.ndarray:
+        return self.cosines[self.cosines < ceiling]
+
+    def without(self, faces: np.ndarray) -> np.ndarray:
+        return self.cosines[~np.isin(self.faces, faces).any(axis=0)]
+
+
+def _fit_without_copies(centre: np.ndarray, within: _Pairs, across: _Pairs) -> tuple[Scale, float]:
+    """Copies must not pass for one person's photos, yet some embeddings put those just as close."""
+    floor = np.quantile(np.append((across if len(across.cosines) else within).cosines, 1), 0.3)
+    near, nearer, nearest = floor + np.array([0.6, 0.7, 0.9]) * (1 - floor)
 
     def fit(ceiling: float) -> tuple[Scale, float]:
-        curves, share = _fit_mixture(within[within < ceiling], across[across < ceiling])
+        curves, share = fit_mixture(within.below(ceiling), across.below(ceiling))
         return Scale(centre, *curves), share
 
-    scale, share = fit(level(0.9))
-    close = np.sum(within >= level(0.6))
-    found = scale.tells_people_apart and share * len(within) > 0.05 * close
-    like_copies = scale.same_mean >= level(0.7)
-    if close < 0.02 * len(within) or (found and not like_copies):
+    scale, share = fit(nearest)
+    close = within.cosines >= near
+    # Nearer to chance, the upper curve may be no more than a pair of look-alikes.
+    beyond_chance = scale.same_mean > scale.other_mean + 4.5 * scale.other_sd
+    found = scale.tells_people_apart and beyond_chance and share * len(close) > 2
+    if close.sum() < 0.02 * len(close) or (found and scale.same_mean < nearer):
         return scale, share
-    # Many pairs are close. They are copies if folders also hold a likeness beneath them.
-    lower, chance = within[within < level(0.6)], across[across < level(0.6)]
-    tail = ndtr((level(0.6) - scale.same_mean) / scale.same_sd) * share * len(within)
-    expected = 0.01 * len(lower) + found * tail
-    excess = np.sum(lower > np.quantile(chance, 0.99)) - expected if len(chance) >= 100 else 0
-    if excess > 0.05 * close + 3 * np.sqrt(expected):
-        return fit(level(0.6)) if like_copies else (scale, share)
-    return fit(scale.copy_cosine if found else 1 - 1e-6)
+
+    # Many pairs are close. They are copies if the other faces of a folder are alike too.
+    others, chance = within.without(within.faces[:, close]), across.without(within.faces[:, close])
+    expected = 0.01 * len(others)
+    excess = np.sum(others > np.quantile(chance, 0.99)) - expected if len(chance) >= 100 else 0
+    if excess > min(0.03 * len(others), close.sum() / 20) + 4 * np.sqrt(expected):
+        return (scale, share) if scale.same_mean < nearer else fit(near)
+    if not found:
+        # Then they are people, provided that nothing trails from them down towards chance.
+        tight, tight_share = fit(1 - 1e-6)
+        narrow = tight.same_sd < 0.1 * (tight.same_mean - tight.other_mean)
+        return (tight, tight_share) if narrow else (scale, share)
+    cut_short = scale.same_mean + 1.5 * scale.same_sd > nearest
+    return fit(scale.copy_cosine) if cut_short else (scale, share)
 
 
 def _centre(X: np.ndarray, folders: np.ndarray) -> np.ndarray:
@@ -135,33 +148,3 @@ def _unit_rows(X: np.ndarray, centre: np.ndarray) -> np.ndarray:
         block = np.pad(block, ((0, 0), (0, len(centre) - X.shape[1]))) - centre
         Z[start : start + 8192] = block / np.linalg.norm(block, axis=1, keepdims=True).clip(1e-300)
     return Z
-
-
-def _fit_mixture(within: np.ndarray, across: np.ndarray) -> tuple[list[float], float]:
-    """EM for two normal curves that both samples share, each sample in its own proportion."""
-    if len(within) < 2:
-        return list(_NO_SCALE), 0.0
-    # Quantiles stand for the samples, which makes many steps cheap.
-    samples = [s for s in (within, across) if len(s)]
-    values = [
-        np.quantile(s, (np.arange(k) + 0.5) / k) for s in samples for k in [min(len(s), 4000)]
-    ]
-    x, kind = np.concatenate(values), np.repeat(np.arange(len(values)), [len(v) for v in values])
-    low, high = np.quantile(samples[-1], 0.3), np.quantile(within, 0.998)
-    same = (x > (low + high) / 2).astype(float)
-    # A few imagined pairs keep the curves from shrinking onto a handful of real ones.
-    usual_variance = max((high - low) / 8, 1e-7) ** 2
-    for _ in range(60):
-        weights = np.array([1 - same, same]) + 1e-12
-        mean = weights @ x / weights.sum(axis=1)
-        squares = (x - mean[:, None]) ** 2
-        variance = ((weights * squares).sum(axis=1) + 4 * usual_variance) / (
-            weights.sum(axis=1) + 4
-        )
-        share = (np.bincount(kind, same) + 0.01) / (np.bincount(kind) + 0.02)
-        # One-sided, as in `evidence`.
-        squares[0, x < mean[0]] = squares[1, x > mean[1]] = 0
-        surprise = squares / variance[:, None] + np.log(variance)[:, None]
-        same = expit(np.log(share / (1 - share))[kind] + (surprise[0] - surprise[1]) / 2)
-    sd = np.sqrt(variance)
-    return [float(mean[0]), float(sd[0]), float(mean[1]), float(sd[1])], float(share[0])

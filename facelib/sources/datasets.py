@@ -34,11 +34,12 @@ _LFW_FILES = {
 LFW_ERRATA = (
     "Andrew_Gilligan_0001", "Anja_Paerson_0001", "Bart_Hendricks_0001", "Carlos_Beltran_0001",
     "Carlos_Ruckauf_0001", "Claire_Hentzen_0001", "Claire_Hentzen_0002", "Debra_Messing_0002",
+    "Elisabeth_Schumacher_0001", "Jim_OBrien_0001",
     "Emmy_Rossum_0001", "Eric_Christian_Olsen_0001", "Janica_Kostelic_0001", "John_Gruden_0001",
     "Mahmoud_Abbas_0012", "Martha_Bowen_0002", "Michael_Schumacher_0008", "Nora_Bendijo_0002",
     "Recep_Tayyip_Erdogan_0004", "Shinya_Taniguchi_0001", "Sung_Hong_Choi_0001",
 )  # fmt: skip
-"""Photos that LFW's authors report as showing someone of another name."""
+"""Photos that LFW's authors report as filed under the wrong person."""
 _ORL_FILE_BYTES = 10_318
 _ORL_BEYOND_REPAIR = {"s8/10.pgm", "s9/8.pgm"}
 

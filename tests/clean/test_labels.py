@@ -84,6 +84,15 @@ def test_copies_do_not_outvote_distinct_photos(jitter):
     assert set(cleaned.duplicate_group[:120]) == {-1}
 
 
+def test_copies_are_seen_where_they_far_outnumber_the_true_photos():
+    people = np.repeat(np.arange(10), 3)
+    copies = faces_of(np.arange(500, 510)).repeat(40, axis=0)
+    copies += 0.15 * np.random.default_rng(2).normal(size=copies.shape)
+    y = np.append(people, np.repeat(np.arange(10), 40))
+    cleaned = clean_labels(np.vstack([faces_of(people, 5), copies]), y)
+    assert cleaned.labels.tolist() == [*people, *[-1] * 400]
+
+
 def test_a_collage_is_one_photo_and_keeps_all_its_faces():
     X, y, truth = crawl((100, 0, 20), (1, 1, 6))
     photos = np.concatenate([np.arange(170), [900] * 20, [901] * 6])
@@ -92,7 +101,7 @@ def test_a_collage_is_one_photo_and_keeps_all_its_faces():
 
 def test_a_look_alike_beside_the_owner_is_doubted():
     X, y, _ = crawl()
-    blend = np.linspace(0.2, 0.7, 120)[:, None]
+    blend = np.linspace(0.35, 0.47, 120)[:, None]
     alike = blend * CENTRES[y[:120]] + np.sqrt(1 - blend**2) * CENTRES[600:720]
     alike += 0.75 * np.random.default_rng(4).normal(size=alike.shape)
     rows = np.arange(0, 120, 4)

@@ -12,7 +12,8 @@ from facelib import files
 from facelib.clean import corrections
 from facelib.clean.crawl import Crawl, locate
 from facelib.clean.gallery import Gallery, field_values
-from facelib.clean.labels import clean_labels
+from facelib.clean.labels import clean_faces
+from facelib.clean.scale import SFACE_SCALE
 from facelib.clean.spelling import usual_spellings
 from facelib.errors import InputError
 from facelib.faces.extract import extract
@@ -64,7 +65,8 @@ def build_gallery(
     y = faces["given_name"].to_numpy(object, copy=True)
     y[latest >= 0] = rows["name"].to_numpy(object)[latest[latest >= 0]]
     X = np.concatenate([faces.features for faces in usable])
-    cleaned = clean_labels(X, y, groups=groups, fixed=latest >= 0)
+    usual = SFACE_SCALE if features == "sface" else None
+    cleaned = clean_faces(X, y, groups=groups, fixed=latest >= 0, usual=usual)
 
     gallery = Gallery(
         roots=(str(crawl.root), _seen_from(home, crawl.root)),

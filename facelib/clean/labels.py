@@ -59,17 +59,23 @@ def clean_labels(
     >>> cleaned.labels[-3:].tolist(), cleaned.status[-3:].tolist()
     (['bob', 'ann', ''], ['kept', 'renamed', 'stranger'])
     """
-    return clean_without("", X, y, groups, fixed)
+    return clean_faces(X, y, groups, fixed)
 
 
-def clean_without(
-    part: str,
+def clean_faces(
     X: ArrayLike,
     y: ArrayLike,
     groups: ArrayLike | None = None,
     fixed: ArrayLike | None = None,
+    *,
+    usual: Scale | None = None,
+    without: str = "",
 ) -> Cleaned:
-    """`clean_labels` less one part, for ablations: copies, refinement, membership, competition."""
+    """`clean_labels`, with two options that are not public.
+
+    ``usual`` is the embedding's known scale, for a crawl too small to show its own. ``without``
+    takes a part out, for ablations: copies, refinement, membership or competition.
+    """
     X = as_features(X, "X")
     names, folders = encode_labels(y)
     photos = np.arange(len(X)) if groups is None else np.asarray(groups)
@@ -83,11 +89,11 @@ def clean_without(
         raise InputError("fixed must be a boolean mask of the faces whose y is final")
     photos = pd.factorize(photos, use_na_sentinel=False)[0]
 
-    scale, same_share = estimate_scale(X, folders)
-    views = distinct_views(scale.embed(X), 2 if part == "copies" else scale.copy_cosine)
+    scale, same_share = estimate_scale(X, folders, usual)
+    views = distinct_views(scale.embed(X), 2 if without == "copies" else scale.copy_cosine)
     # On middling features, folders that look clean have more to lose than to gain.
     if scale.tells_people_apart and (scale.separation >= 3 or same_share < 0.5):
-        decision = decide(views, folders, photos, fixed, scale, same_share, without=part)
+        decision = decide(views, folders, photos, fixed, scale, same_share, without)
     else:
         decision = decide_cautiously(views, folders)
 

@@ -57,6 +57,10 @@ class Scale:
         return 1 - _COPY_DISTANCE * (1 - self.same_mean)
 
 
+SFACE_SCALE = Scale(np.zeros(128), other_mean=0.1, other_sd=0.1, same_mean=0.62, same_sd=0.13)
+"""Rounded from estimates on web photos."""
+
+
 def pairs_within(folders: np.ndarray, reach: int) -> tuple[np.ndarray, np.ndarray]:
     """Each face with the next ``reach`` faces of its folder, in a fixed random order."""
     shuffled = np.random.default_rng(0).permutation(np.flatnonzero(folders >= 0))
@@ -67,8 +71,11 @@ def pairs_within(folders: np.ndarray, reach: int) -> tuple[np.ndarray, np.ndarra
     return first[together], second[together]
 
 
-def estimate_scale(X: np.ndarray, folders: np.ndarray) -> tuple[Scale, float]:
-    """The scale, and the share of pairs within a folder that show one person."""
+def estimate_scale(X: np.ndarray, folders: np.ndarray, usual: Scale | None) -> tuple[Scale, float]:
+    """The scale, and the share of pairs within a folder that show one person.
+
+    ``usual`` stands in where the crawl is too small, or has too few pairs, to show its own.
+    """
     rng = np.random.default_rng(0)
     centre = _centre(X, folders)
     mates = np.array(pairs_within(folders, int(np.clip(_PAIRS // len(X), 1, 200))))
@@ -81,8 +88,9 @@ def estimate_scale(X: np.ndarray, folders: np.ndarray) -> tuple[Scale, float]:
     scale, share = _fit_without_copies(centre, within, across)
     if not apart.any() and scale.other_mean > _UNRELATED:
         # Under one name alone, these may as well be one person's better and worse likenesses.
-        return Scale(centre, *NO_CURVES), 0.0
-    return scale, share
+        scale = Scale(centre, *NO_CURVES)
+    too_few = len(X) < (10 if scale.tells_people_apart else 100)
+    return (usual, 0.5) if usual and (too_few or scale.curves == NO_CURVES) else (scale, share)
 
 
 class _Pairs(NamedTuple):

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from facelib.clean.labels import clean_labels, clean_without
+from facelib.clean.labels import clean_faces, clean_labels
 from facelib.clean.naming import name_faces
 from facelib.experiments.cleaning.cases import CASES, Pool, Size, Trial, with_queries
 from facelib.experiments.cleaning.peers import PEERS
@@ -57,7 +57,7 @@ def our_scores(trials: Trials, without: str = "") -> pd.DataFrame:
     rows = []
     for (case, seed), trial in trials.items():
         photos = None if without == "photos" else trial.photos
-        labels = clean_without(without, trial.X, trial.given, photos).labels
+        labels = clean_faces(trial.X, trial.given, photos, without=without).labels
         rows.append({"case": case, "seed": seed, "method": OURS} | score(labels, trial.truth))
     return pd.DataFrame(rows)
 

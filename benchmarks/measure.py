@@ -62,8 +62,10 @@ def isolated(function: Callable[..., Record], *arguments: Any) -> Record:
 
 
 def _answer(sender: Connection, function: Callable[..., Record], arguments: tuple) -> None:
+    # cleanlab's workers need the platform's usual way of starting, not the one inherited here.
+    multiprocessing.set_start_method(None, force=True)
     try:
         sender.send(function(*arguments))
     except Exception as error:
         traceback.print_exc()
-        sender.send(str(error) or repr(error))
+        sender.send((str(error) or repr(error)).splitlines()[0])

@@ -74,7 +74,7 @@ def _peer(name: str, W: sparse.csr_array, faces: GaussianFaces, limit: float) ->
     few = gaussian_faces(3)
     warm, _ = timed(lambda: PEERS[name](knn_graph(few.X), few.given))
     # The target is set against LabelSpreading's time and labels, so it may finish.
-    with time_limit(3 * limit if name == "LabelSpreading" else limit):
+    with time_limit(4 * limit if name == "LabelSpreading" else limit):
         seconds, labels = timed(lambda: PEERS[name](W, faces.given))
     accuracy = (labels == faces.truth).mean()
     return {"seconds": seconds, "stopped": False, "accuracy": accuracy, "warm_up": warm}

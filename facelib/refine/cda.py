@@ -39,33 +39,43 @@ def _sweep(t: Terms, F: np.ndarray, following: np.ndarray) -> None:
 
 @kernel
 def _solve_row(t: Terms, F: np.ndarray, i: int, x: np.ndarray) -> None:
-    """Eq. 17 or Eq. 25 by Algorithm 1, from the row's present value.
-
-    Half the gradient at z is ``q∘z - b + beta sum(z)``.
-    """
+    """Set up Eq. 17 or Eq. 25 for row i, and solve it into x, from the row's present value."""
     m = len(x)
-    b, q, z = np.zeros(m), np.empty(m), F[i].copy()
-    for k in range(m):
-        x[k] = z[k]
+    b = np.zeros(m)
     degree = 0.0
     for edge in range(t.edge_start[i], t.edge_start[i + 1]):
         j, w = t.neighbor[edge], t.weight[edge]
         degree += w
         for k in range(m):
             b[k] += w * F[j, k]
-    q[:] = degree
+    q = np.full(m, degree)
     for e in range(t.label_start[i], t.label_start[i + 1]):
         b[t.label[e]] += t.alpha * t.target[e]
         q[t.label[e]] += t.alpha
-    step = 1 / (degree + t.alpha + t.beta * m)
+    for k in range(m):
+        x[k] = F[i, k]
+    _algorithm_1(x, x.copy(), q, b, t.beta, t.epsilon, 1 / (degree + t.alpha + t.beta * m))
+
+
+@kernel
+def _algorithm_1(
+    x: np.ndarray,
+    z: np.ndarray,
+    q: np.ndarray,
+    b: np.ndarray,
+    beta: float,
+    epsilon: float,
+    step: float,
+) -> None:
+    """Half the gradient at the search point z is ``q∘z - b + beta sum(z)``."""
     momentum, total = 1.0, z.sum()
     for _ in range(INNER_ITERATIONS):
-        for k in range(m):
-            z[k] -= step * (q[k] * z[k] - b[k] + t.beta * total)
-        level = threshold(z, t.epsilon) if t.epsilon < np.inf else 0.0
+        for k in range(len(x)):
+            z[k] -= step * (q[k] * z[k] - b[k] + beta * total)
+        level = threshold(z, epsilon) if epsilon < np.inf else 0.0
         last, momentum = momentum, (1 + np.sqrt(4 * momentum**2 + 1)) / 2
         carry, total = (last - 1) / momentum, 0.0
-        for k in range(m):
+        for k in range(len(x)):
             previous, x[k] = x[k], z[k] - level if z[k] > level else 0.0
             z[k] = x[k] + carry * (x[k] - previous)
             total += z[k]

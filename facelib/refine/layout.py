@@ -40,7 +40,7 @@ def terms_of(problem: Problem) -> Terms:
     """The problem as kernels take it."""
     W, Y = problem.W, problem.Y
     parameters = (int(Y.shape[1]), problem.alpha, problem.beta, problem.epsilon)
-    return Terms(*_arrays(W), *_arrays(Y), *parameters)
+    return Terms._make([*_arrays(W), *_arrays(Y), *parameters])
 
 
 @inline_kernel
@@ -57,4 +57,8 @@ def look_ahead(neighbor: np.ndarray, F: Rows, edge: np.uint64) -> None:
 
 
 def _arrays(M: sparse.csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    return M.indptr.astype(np.uint64), M.indices.astype(np.uint32), np.require(M.data, float, "CW")
+    return (
+        M.indptr.astype(np.uint64),
+        M.indices.astype(np.uint32),
+        np.require(M.data, float, ["C", "W"]),
+    )

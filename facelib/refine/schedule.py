@@ -36,7 +36,7 @@ def reorder(t: Terms, order: np.ndarray) -> Terms:
     position[order] = np.arange(len(order))
     edges = _take(t.edge_start, t.neighbor, t.weight, order, position)
     labels = _take(t.label_start, t.label, t.target, order, np.arange(t.m, dtype=np.uint32))
-    return Terms(*edges, *labels, t.m, t.alpha, t.beta, t.epsilon)
+    return Terms._make([*edges, *labels, t.m, t.alpha, t.beta, t.epsilon])
 
 
 @kernel
@@ -74,7 +74,7 @@ def _blocks(start: np.ndarray, neighbor: np.ndarray, order: np.ndarray) -> np.nd
     """Each row's ``stage * LANES + lane``, with about as many edges in every lane."""
     n = len(order)
     block = np.full(n, 255, np.uint32)
-    work, done = np.int64(start[n]) + 4 * n, 0
+    work, done = np.int64(start[n]) + 4 * n, np.int64(0)
     for i in order:
         lane, stage = divmod(done * LANES * _STAGES // work, _STAGES)
         done += np.int64(start[i + 1] - start[i]) + 4

@@ -11,7 +11,7 @@ A sweep returns the fall in the objective, and the size of its step, ``sum q (f 
 from typing import NamedTuple
 
 import numpy as np
-from numba import prange
+from numba import int64, prange
 
 from facelib.refine.layout import Rows, Terms, look_ahead
 from facelib.search.compiled import inline_kernel, kernel, parallel_kernel
@@ -65,8 +65,8 @@ def _sparse_lane(
         for e in range(F.start[i], F.stop[i]):
             k = F.name[e]
             unlabelled = seen[k] != row
-            c = count if unlabelled else np.uint64(place[k])
-            names[c], seen[k], old[c] = k, row, F.score[e]
+            at = count if unlabelled else np.uint64(place[k])
+            names[at], seen[k], old[at] = k, row, F.score[e]
             count += np.uint64(unlabelled)
             old_total += F.score[e]
         own = count
@@ -154,7 +154,7 @@ def _dense_lane(
     lean = 1 / omega - 1
     fall = step = 0.0
     for i in range(first, last):
-        begin, end = np.int64(t.edge_start[i]), np.int64(t.edge_start[i + 1])
+        begin, end = int64(t.edge_start[i]), int64(t.edge_start[i + 1])
         degree = 0.0
         for edge in range(begin, end):
             degree += t.weight[edge]

@@ -10,7 +10,11 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 # Sums may be reordered so that they vectorise; infinities keep their meaning.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "nsz"},
+}
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
@@ -45,8 +49,7 @@ def threads(count: int | None) -> Iterator[None]:
         numba.set_num_threads(before)
 
 
-@intrinsic
-def prefetch(_: Any, array: Any, index: Any) -> Any:
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
     """In a kernel, start loading `array[index]` into the cache. Any index is harmless."""
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
@@ -58,3 +61,6 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
         builder.call(function, [address, read, keep_near, is_data])
 
     return numba.void(array, numba.intp), generate
+
+
+prefetch: Any = intrinsic(_prefetch)

@@ -42,7 +42,7 @@ def _links(lists: np.ndarray, fresh: np.ndarray, width: int) -> tuple[np.ndarray
 
 
 @inline_kernel
-def _squared_distance(X: np.ndarray, i: int, j: int) -> float:
+def _squared_distance(X: np.ndarray, i: int, j: int) -> np.float32:
     total = np.float32(0)
     for c in range(X.shape[1]):
         total += (X[i, c] - X[j, c]) ** 2

@@ -21,7 +21,7 @@ def gist_descriptor(face: np.ndarray) -> np.ndarray:
     """Describe a grey (SIZE, SIZE) face by a unit vector: scale, orientation, row, column."""
     image = np.log1p(np.pad(face, _MARGIN, mode="symmetric").astype(np.float32))
     detail = image - cv2.GaussianBlur(image, (0, 0), 4.0)
-    detail /= 0.2 + np.sqrt(cv2.GaussianBlur(detail**2, (0, 0), 4.0))
+    detail = detail / (0.2 + np.sqrt(cv2.GaussianBlur(detail**2, (0, 0), 4.0)))
     energy = np.abs(fft.ifft2(fft.fft2(detail) * _filters(), overwrite_x=True))
     pooling = np.repeat(np.eye(CELLS, dtype=np.float32), SIZE // CELLS, axis=1)
     pooling = np.pad(pooling, ((0, 0), (_MARGIN, _MARGIN)))

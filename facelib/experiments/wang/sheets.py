@@ -35,7 +35,7 @@ def sheet(rows: Mapping[str, Sequence[Tile]]) -> Figure:
     figure, axes = plt.subplots(figsize=(1.5 + side * columns, 1.3 * side * len(rows)))
     for row, (label, tiles) in enumerate(rows.items()):
         top = -1.3 * row
-        axes.text(-0.1, top - 0.5, label, ha="right", va="center")
+        axes.text(-0.1, top - 0.5, label, ha="right", va="center", parse_math=False)
         for column, tile in enumerate(tiles):
             left, (height, width) = 1.08 * column, tile.image.shape[:2] / np.max(tile.image.shape)
             axes.imshow(tile.image, cmap="gray", extent=(left, left + width, top - height, top))

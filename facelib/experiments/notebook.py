@@ -23,6 +23,7 @@ from facelib.experiments.theme import to_png, use_theme
 from facelib.files import write_csv
 
 _VERDICTS = {True: "reproduced", False: "not reproduced", None: "not testable here"}
+_ON_TARGETS = _VERDICTS | {True: "met", False: "missed"}
 
 
 class Notebook:
@@ -165,7 +166,10 @@ class Notebook:
         exhibits = [path for path in self._record["exhibits"] if Path(path).stem in see]
         if unknown := set(see) - {Path(path).stem for path in exhibits}:
             raise ValueError(f"no figure or table named {sorted(unknown)} comes before this claim")
-        verdict = _VERDICTS[None if holds is None else bool(holds)]
+        stated, verdicts = (
+            ("Target", _ON_TARGETS) if where == "Our target" else ("Paper", _VERDICTS)
+        )
+        verdict = verdicts[None if holds is None else bool(holds)]
         self._record["claims"].append(
             {
                 "text": text,
@@ -177,7 +181,9 @@ class Notebook:
             }
         )
         self._save()
-        self.say(f"> **{verdict.capitalize()}:** {text} ({where}). Paper: {paper}. Ours: {ours}.")
+        self.say(
+            f"> **{verdict.capitalize()}:** {text} ({where}). {stated}: {paper}. Ours: {ours}."
+        )
 
     def result(self, **values: str | float) -> None:
         """Add a row for `make sweep` to gather: text labels the row, numbers are plotted."""

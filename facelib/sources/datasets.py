@@ -108,7 +108,8 @@ def lfw() -> PhotoSet:
 def _unpack(archive: Path, root: Path) -> None:
     """The folder appears whole or not at all."""
     with tempfile.TemporaryDirectory(dir=root.parent) as draft, tarfile.open(archive) as tar:
-        tar.extractall(draft, filter="data")
+        tar.extraction_filter = getattr(tarfile, "data_filter", None)  # New in Python 3.11.4.
+        tar.extractall(draft)
         (Path(draft) / root.name).rename(root)
 
 

@@ -11,10 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from facelib.clean.corrections import match_corrections, read_corrections
-from facelib.clean.gallery import FACE_COLUMNS, load_gallery, save_gallery
+from facelib.clean.gallery import FACE_COLUMNS, field_values, load_gallery, save_gallery
 from facelib.clean.naming import name_faces
 from facelib.cli.main import main
 from facelib.errors import InputError
+from facelib.faces.gist import Gist
 from facelib.files import read_csv, write_csv
 
 OLD = Path(__file__).parent / "format1"
@@ -74,3 +75,8 @@ def test_damage_anywhere_is_refused_or_harmless(tmp_path_factory, place, junk):
         damaged, whole = load_gallery(path), load_gallery(OLD)
         assert np.array_equal(damaged.features, whole.features)
         assert damaged.faces.equals(whole.faces) and damaged.corrections.equals(whole.corrections)
+
+
+def test_a_gist_gallery_of_format_1_still_finds_its_fields():
+    stored = dict.fromkeys(["template", "mean", "projection"], np.zeros(1, np.float32))
+    assert field_values(Gist(**stored)).keys() == stored.keys()

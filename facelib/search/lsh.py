@@ -11,14 +11,14 @@ class LSHIndex:
 
     NearPy hashes and stores. It would also rank, but only after scaling vectors to unit length,
     so its candidates are ranked here by their true distance. By default a bucket holds about
-    32 faces. X should be centred, since the planes pass through the origin.
+    2 √n faces. X should be centred, since the planes pass through the origin.
     """
 
     def __init__(
         self, X: np.ndarray, *, tables: int = 16, bits: int | None = None, seed: int = 0
     ) -> None:
         nearpy = require("nearpy", "notebooks")
-        bits = bits or max(1, round(np.log2(len(X) / 32)))
+        bits = bits or max(1, round(np.log2(len(X)) / 2 - 1))
         hashes = [
             nearpy.hashes.RandomBinaryProjections(str(table), bits, rand_seed=seed * tables + table)
             for table in range(tables)

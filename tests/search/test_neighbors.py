@@ -73,7 +73,7 @@ def test_approximate_search_finds_most_neighbours(dimensions):
 def test_lsh_finds_most_neighbours_from_few_candidates():
     points = gaussian_faces(20, 50, scale=2).X
     assert recall(nearest(points, 5, method="lsh")[1], brute_force(points, 5)[1]) > 0.9
-    assert len(LSHIndex(points).bucket_mates(points[0])) < 700
+    assert len(LSHIndex(points, bits=5).bucket_mates(points[0])) < 700
 
 
 def test_empty_lsh_buckets_widen_the_search():

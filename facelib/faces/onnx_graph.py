@@ -4,13 +4,17 @@ The runtime refuses both files as published, so they are rewritten in memory. Th
 unchanged, and the tests compare the outputs with OpenCV's.
 """
 
+import os
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import onnx
-import onnxruntime
 from onnx import helper, numpy_helper
+
+# Its official builds report to Microsoft unless this is set before they load.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import onnxruntime
 
 
 @cache

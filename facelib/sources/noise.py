@@ -13,7 +13,7 @@ _LARGEST_COMPANION = 0.6
 
 
 @dataclass(frozen=True, eq=False)
-class Crawl:
+class SimulatedCrawl:
     """Three arrays, with one entry for each face of the crawl, in random order."""
 
     rows: np.ndarray
@@ -32,7 +32,7 @@ def simulate_crawl(
     strangers: float = 0.0,
     companions: float = 0.5,
     seed: int = 0,
-) -> Crawl:
+) -> SimulatedCrawl:
     """File the faces that ``listed`` picks (indices or a mask) under noisy names.
 
     ``people`` is the true name of every face on offer. A share ``swapped`` of the listed faces
@@ -60,7 +60,7 @@ def simulate_crawl(
     extra = _draw_strangers(people, unlisted, quota, owners, companions, rng)
 
     order = rng.permutation(len(rows) + total)
-    return Crawl(
+    return SimulatedCrawl(
         rows=np.concatenate([rows, *extra]).astype(int)[order],
         given=names[np.concatenate([given, np.repeat(np.arange(len(names)), quota)])][order],
         truth=np.concatenate([names[truth], np.full(total, "")])[order],

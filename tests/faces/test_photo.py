@@ -1,6 +1,7 @@
 import io
 import struct
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -54,6 +55,11 @@ def test_every_form_gives_the_same_pixels(portrait, form, tmp_path):
     image = read_photo(tmp_path / "a.JPG")
     assert (image.shape, image.dtype) == ((112, 92, 3), np.uint8)
     assert np.abs(image - np.asarray(portrait, float)).mean() < 2
+
+
+def test_a_sideways_heic_is_turned_once(orl):
+    image = read_photo(Path(__file__).with_name("orl_sideways.heic"))
+    assert np.abs(image - read_photo(orl.paths[0]).astype(float)).mean() < 2
 
 
 def test_what_is_hidden_under_transparency_stays_hidden():

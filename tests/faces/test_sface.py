@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import cv2
 import numpy as np
 import pytest
@@ -54,3 +58,12 @@ def test_a_crop_that_is_all_face_is_found(sface, scene, zoom):
 def test_a_blank_photo_of_any_shape_has_no_face(sface, shape):
     for pipeline in (sface, ViolaJones()):
         assert len(pipeline.detect(np.full((*shape, 3), 128, np.uint8))) == 0
+
+
+def test_the_runtime_starts_no_telemetry(sface, tmp_path):
+    """With telemetry on, the runtime would write a device identifier into the home folder."""
+    environment = {**os.environ, "HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
+    environment.pop("ORT_DISABLE_TELEMETRY", None)
+    load = f"from facelib.faces.onnx_graph import *; session({str(sface.detector)!r}, any_size=1)"
+    subprocess.run([sys.executable, "-c", load], env=environment, check=True)
+    assert not list(tmp_path.iterdir())

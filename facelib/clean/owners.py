@@ -1,5 +1,6 @@
 """Which person each name belongs to, and what a user should be told about that."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,7 @@ _CONTENDERS = 6
 _TIE = 0.95  # A rival with this share of the owner's support leaves the name undecided.
 _RIVAL = 0.6  # With this share of the owner's photos, a rival is reported.
 _BYSTANDER = 0.25  # Below this share of another name's person, the runner-up is not the owner.
+_FAMOUS = 3  # Whoever leads under this many names is crowding them, and does not bear them all.
 _ENOUGH = 3  # Distinct photos.
 
 
@@ -51,6 +53,7 @@ def choose_owners(
     person = _match(contenders, weights) if compete else contenders[:, 0].copy()
 
     taken = {p: name for name, p in enumerate(person.tolist()) if p >= 0}
+    leads = Counter(contenders[:, 0].tolist())
     alias, certainty = np.zeros(n_names, bool), np.ones(n_names)
     undecided, findings = [], []
     for name in range(n_names):
@@ -60,7 +63,8 @@ def choose_owners(
         owner, leader = person[name], contenders[name, 0]
 
         if leader != owner and leader in taken and photos[leader] > 1:
-            if weight.get(owner, 0) < _BYSTANDER * weight[leader] or photos[owner] == 1:
+            slight = weight.get(owner, 0) < _BYSTANDER * weight[leader] and leads[leader] < _FAMOUS
+            if owner < 0 or photos[owner] == 1 or slight:
                 person[name], alias[name] = leader, True
                 findings.append(Finding("same_person", name, photos[leader], taken[leader]))
                 continue

@@ -13,7 +13,8 @@ from facelib.clean.evidence import Curves, cosines
 from facelib.clean.mixture import NO_CURVES, fit_mixture
 
 _MIN_SEPARATION = 2.4
-_NAMES_TO_CENTRE = 8
+_PEOPLE_TO_CENTRE = 8
+_CENTRE_FACES = 2000
 _FEW_DIMENSIONS = 8
 _PAIRS = 100_000
 _COPY_DISTANCE = 0.25  # Against the distance between two photos of one person.
@@ -137,16 +138,19 @@ def _fit_without_copies(centre: np.ndarray, within: _Pairs, across: _Pairs) -> t
 
 
 def _centre(X: np.ndarray, folders: np.ndarray) -> np.ndarray:
-    """What all faces have in common. With few names, the mean would be those people's likeness."""
-    sizes = np.bincount(folders + 1)
+    """What all faces have in common: a mean in which each person counts about once."""
+    sample = X[np.random.default_rng(0).permutation(len(X))[:_CENTRE_FACES]].astype(float)
     if X.shape[1] <= _FEW_DIMENSIONS:
         # Directions alone would confuse points in so few dimensions: view them from outside.
-        radius = np.sqrt(X.var(axis=0).sum())
-        return np.append(X.mean(axis=0, dtype=float), -3 * (radius or 1))
-    if np.count_nonzero(sizes) < _NAMES_TO_CENTRE:
-        return np.zeros(X.shape[1])
-    weights = 1 / sizes[folders + 1]
-    return ((weights / weights.sum()).astype(X.dtype) @ X).astype(float)
+        return np.append(sample.mean(axis=0), -3 * (np.sqrt(sample.var(axis=0).sum()) or 1))
+    nothing = np.zeros(X.shape[1])
+    Z = _unit_rows(sample, nothing).astype(float)
+    cosine = Z @ Z.T
+    floor = np.quantile(cosine[:200], 0.2)
+    weights = 1 / (cosine >= floor + 0.4 * (1 - floor)).sum(axis=1).clip(1)
+    # The mean of a few people is their likeness, and taking it away would hide them.
+    few = min(len(np.unique(folders)), weights.sum()) < _PEOPLE_TO_CENTRE
+    return nothing if few else weights @ sample / weights.sum()
 
 
 def _unit_rows(X: np.ndarray, centre: np.ndarray) -> np.ndarray:

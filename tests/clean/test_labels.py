@@ -118,6 +118,13 @@ def test_an_owner_who_is_outnumbered_by_a_listed_person_keeps_the_name():
     assert found(cleaned) == {("outnumbered", 0, 1)}
 
 
+def test_one_person_who_floods_every_folder_takes_no_other_name():
+    X, y, truth = crawl(*[(0, name, 60) for name in range(10)])
+    cleaned = clean_labels(X, y)
+    assert (cleaned.labels == truth).all()
+    assert found(cleaned) == {("outnumbered", name, 0) for name in range(1, 10)}
+
+
 def test_two_level_people_under_one_name_are_reported_and_not_guessed():
     X, y, truth = crawl((100, 0, 12))
     cleaned = clean_labels(X, y)

@@ -69,3 +69,6 @@ def _answer(sender: Connection, function: Callable[..., Record], arguments: tupl
     except Exception as error:
         traceback.print_exc()
         sender.send((str(error) or repr(error)).splitlines()[0])
+    # This process would otherwise wait five minutes for idle photo workers to give up.
+    for worker in multiprocessing.active_children():
+        worker.terminate()

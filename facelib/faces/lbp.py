@@ -1,7 +1,8 @@
 """Local binary patterns (Ojala, Pietikäinen and Mäenpää), counted in blocks of a patch."""
 
-import numba
 import numpy as np
+
+from facelib.search.compiled import kernel
 
 BLOCK = 10
 LEVELS = 3
@@ -51,7 +52,7 @@ def _shares(pixels: int, blocks: int, soft: bool) -> tuple[np.ndarray, np.ndarra
     return block.astype(np.int64), share.astype(np.float32)
 
 
-@numba.njit(cache=True)
+@kernel
 def _patterns(padded: np.ndarray, margin: int, offsets: np.ndarray, bins: np.ndarray) -> np.ndarray:
     height, width = padded.shape[1] - 2 * margin, padded.shape[2] - 2 * margin
     codes = np.zeros((len(padded), height, width), np.uint8)
@@ -71,7 +72,7 @@ def _patterns(padded: np.ndarray, margin: int, offsets: np.ndarray, bins: np.nda
     return codes
 
 
-@numba.njit(cache=True)
+@kernel
 def _histograms(
     codes: np.ndarray, row: np.ndarray, down: np.ndarray, column: np.ndarray, right: np.ndarray
 ) -> np.ndarray:

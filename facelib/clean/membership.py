@@ -17,7 +17,8 @@ from facelib.search.vote import vote
 
 _FROM_GRAPH, _FROM_FOLDER = 3, 2
 _MIN_STRANGER_SHARE = 0.03
-_MIN_VISITOR_SHARE = 0.02
+_MIN_VISITOR_SHARE = 0.15  # Counting finds only the visitors who are already recognised.
+_DISCOUNT = 0.75  # Off a person's count in a folder: one or two faces may be there by chance.
 _SMOOTHING = 10  # Faces' worth of the whole crawl's share of strangers, in each folder's share.
 
 
@@ -84,7 +85,7 @@ def weigh(
     visitors = np.mean(~one_off & (counts[folder, person] == 1))
     visitors = np.where(folder == 0, 0.5, max(visitors, _MIN_VISITOR_SHARE))
     fame = sizes[candidates] / max(sizes[eligible].sum(), 1)
-    prior = here.clip(0) / folder_size[:, None] + visitors[:, None] * fame
+    prior = (here - _DISCOUNT).clip(0) / folder_size[:, None] + visitors[:, None] * fame
 
     odds = evidence_for(views.Z, view, person, candidates, sums, sizes, scale.curves)
     odds += np.log(prior.clip(1e-12) / strangers[:, None])

@@ -69,6 +69,8 @@ def warm_up() -> None:
     instance = gaussian_instance(20, 210, seed=0)
     for algorithm in ALGORITHMS:
         seconds(instance, algorithm, 2, alpha=0.3, beta=0.1, epsilon=1.0)
+    # With few names F turns dense at once, and the kernels for sparse rows would stay cold.
+    refine_quietly(gaussian_instance(100, 45, seed=0))
 
 
 def by_size(

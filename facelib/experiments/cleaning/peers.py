@@ -62,7 +62,7 @@ def datalab(trial: Trial) -> Answers:
     wrong, outliers = lab.get_issues("label"), lab.get_issues("outlier")
     labels = names[np.where(wrong["is_label_issue"], wrong["predicted_label"], codes)]
     answers = {"its own outliers": np.where(outliers["is_outlier_issue"], "", labels)}
-    for limit in np.arange(0.1, 0.5, 0.025):
+    for limit in np.arange(0.1, 0.7, 0.025):
         answers[f"outlier score {limit:.3f}"] = np.where(
             outliers["outlier_score"] < limit, "", labels
         )

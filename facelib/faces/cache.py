@@ -20,13 +20,16 @@ _SCHEMA = "CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, crc INTEGER
 _KEYS_PER_QUERY = 500
 
 
-def load(keys: list[str]) -> dict[str, bytes]:
-    """The stored values of those keys. A damaged entry counts as absent."""
+def load(keys: list[str], folder: Path | None = None) -> dict[str, bytes]:
+    """The stored values of those keys. A damaged entry counts as absent.
+
+    A worker names the cache's ``folder``, since its own settings may be an earlier caller's.
+    """
     found = {}
     for start in range(0, len(keys), _KEYS_PER_QUERY):
         part = keys[start : start + _KEYS_PER_QUERY]
         query = f"SELECT key, crc, value FROM entries WHERE key IN ({','.join('?' * len(part))})"
-        for key, crc, value in _execute(query, [part]):
+        for key, crc, value in _execute(query, [part], folder):
             if isinstance(value, bytes) and zlib.crc32(value) == crc:
                 found[key] = value
     return found
@@ -38,9 +41,9 @@ def store(entries: dict[str, bytes]) -> None:
         _execute("REPLACE INTO entries VALUES (?, ?, ?)", rows)
 
 
-def _execute(statement: str, rows: Iterable) -> list[tuple]:
+def _execute(statement: str, rows: Iterable, folder: Path | None = None) -> list[tuple]:
     """One short transaction, so that several runs can share the file."""
-    path = _location()
+    path = _location(folder or settings.cache_dir())
     try:
         with closing(sqlite3.connect(path, timeout=120)) as db, db:
             db.execute(_SCHEMA)
@@ -53,8 +56,7 @@ def _execute(statement: str, rows: Iterable) -> list[tuple]:
         return []
 
 
-def _location() -> Path:
-    folder = settings.cache_dir()
+def _location(folder: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / "faces.sqlite"
     if not path.exists():

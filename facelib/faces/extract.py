@@ -1,6 +1,7 @@
 """Photos to faces and features, on all cores, doing no work twice."""
 
 import hashlib
+import random
 import stat
 import time
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from facelib import settings
 from facelib.errors import InputError, Unavailable
 from facelib.faces import cache
 from facelib.faces.photo import read_photo
@@ -41,10 +43,13 @@ def extract(
     keys = {i: _key(prefix, photos[i], given=found is not None) for i in usable}
     done = {key: cache.decode(value) for key, value in cache.load(list(keys.values())).items()}
 
-    todo = {key: i for i, key in keys.items() if key not in done}
+    missing = {key: i for i, key in keys.items() if key not in done}
+    # Runs side by side, such as a sweep's points, split the work: each takes the photos in an
+    # order of its own, and looks in the cache again before each one. A cluster has no cache.
+    todo = random.Random().sample(list(missing), len(missing))
     results = run_all(
-        partial(_process, pipeline, found is None),
-        [(paths[i].absolute(), photos[i]) for i in todo.values()],
+        partial(_process, pipeline, found is None, None if scheduler else settings.cache_dir()),
+        [(key, paths[missing[key]].absolute(), photos[missing[key]]) for key in todo],
         label="photos",
         scheduler=scheduler,
         serial=len(todo) < _WORTH_WORKERS,
@@ -101,8 +106,12 @@ def _unreadable(error: Exception) -> Faces:
     return Faces(problem=f"cannot be read ({getattr(error, 'strerror', error)})")
 
 
-def _process(pipeline: Pipeline, detect: bool, task: tuple[Path, Faces]) -> Faces:
-    path, faces = task
+def _process(
+    pipeline: Pipeline, detect: bool, cache_dir: Path | None, task: tuple[str, Path, Faces]
+) -> Faces:
+    key, path, faces = task
+    if cache_dir and (stored := cache.load([key], cache_dir)):
+        return cache.decode(stored[key])
     sha256 = faces.sha256
     try:
         image = read_photo(path)

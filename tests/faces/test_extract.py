@@ -61,6 +61,32 @@ def test_an_interrupted_run_keeps_its_work(orl):
     assert pipeline.calls == 2
 
 
+def test_what_another_run_finishes_meanwhile_is_not_done_again(orl):
+    class Overtaken(Counting):
+        def detect(self, image):
+            self.theirs = extract(orl.paths[:5], Counting())
+            return super().detect(image)
+
+    pipeline = Overtaken()
+    assert content(extract(orl.paths[:5], pipeline)) == content(pipeline.theirs)
+    assert pipeline.calls == 1
+
+
+def test_two_runs_take_the_photos_in_different_orders(orl, cold_cache):
+    class Listing(Counting):
+        def detect(self, image):
+            orders[-1].append(image.tobytes())
+            return super().detect(image)
+
+    orders = []
+    for _ in range(2):
+        orders.append([])
+        extract(orl.paths[:15], Listing())
+        shutil.rmtree(cold_cache)
+    assert orders[0] != orders[1]
+    assert sorted(orders[0]) == sorted(orders[1])
+
+
 def test_what_cannot_be_used_says_why(tmp_path):
     (tmp_path / "page.jpg").write_text("<html>")
     (tmp_path / "blank.pgm").write_bytes(b"P5 9 9 255 " + bytes(81))

@@ -45,7 +45,7 @@ def test_the_key_follows_the_fitted_arrays(gist):
 def test_fitting_ignores_order_copies_and_the_cache(photos, monkeypatch):
     paths = photos.paths[:4]
     first, stored = fit_gist(paths), fit_gist(paths)
-    monkeypatch.setattr(cache, "load", lambda keys: {})
+    monkeypatch.setattr(cache, "load", lambda keys, folder=None: {})
     assert fit_gist(paths[::-1] + paths[:1]).key == first.key == stored.key
 
 

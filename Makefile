@@ -24,7 +24,7 @@ help: ## List these targets
 setup: $(READY) ## Install the pinned dependencies and facelib into .venv
 
 reproduce: setup ## Run the notebooks and write the report [PROFILE=sample] [ONLY="05 13"]
-	@$(RUN) facelib.experiments.runner reproduce --profile "$(PROFILE)" $(ONLY)
+	@$(RUN) experiments.runner reproduce --profile "$(PROFILE)" $(ONLY)
 
 test: setup ## Run the tests [ARGS="tests/refine -x"]
 	$(RUN) pytest $(ARGS)
@@ -32,17 +32,17 @@ test: setup ## Run the tests [ARGS="tests/refine -x"]
 lint: setup ## Check style, formatting and types
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
-	$(RUN) mypy facelib benchmarks
+	$(RUN) mypy
 
 lab: setup ## Open the notebooks in JupyterLab
 	$(FOLDERS) $(RUN) jupyterlab $(ARGS) notebooks
 
 sweep: setup ## Run a notebook over a grid [SWEEP=FILE] [PROFILE=sample] [SCHEDULER=ADDRESS]
-	@$(RUN) facelib.experiments.runner sweep "$(SWEEP)" --profile "$(PROFILE)" --scheduler "$(SCHEDULER)"
+	@$(RUN) experiments.runner sweep "$(SWEEP)" --profile "$(PROFILE)" --scheduler "$(SCHEDULER)"
 
 bench: setup ## Measure speed beside the peers and write docs/performance.md; needs a C compiler
 	$(RUN) pip install --quiet --constraint requirements.lock --editable ".[bench]"
-	$(RUN) benchmarks $(ARGS)
+	$(RUN) experiments.benchmarks $(ARGS)
 
 .venv/.installed: requirements.lock pyproject.toml
 	@test -n "$(PYTHON)" || { echo "facelib needs Python 3.11 or newer; name it with PYTHON=PATH" >&2; exit 2; }

@@ -1,13 +1,16 @@
-"""Fixtures for real data and models, which skip by name when those are absent."""
+"""Real data and models, which skip by name when absent; and a small noisy crawl of ORL faces."""
 
 import os
+import shutil
 
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from experiments import datasets
 from facelib import settings
+from facelib.cli.main import main
 from facelib.errors import Unavailable
-from facelib.sources import datasets
+from facelib.faces.sface import SFace
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -35,8 +38,6 @@ def _or_skip(what, get):
 
 @pytest.fixture(scope="session")
 def sface(sandbox):
-    from facelib.faces.sface import SFace
-
     return _or_skip("the YuNet and SFace models (FACELIB_MODELS)", SFace)
 
 
@@ -65,3 +66,53 @@ def wikipedia(sandbox):
 def pointing04(sandbox):
     """The folder of the head pose set."""
     return _or_skip("Pointing'04 (FACELIB_DATA)", lambda: datasets.local_set("pointing04"))
+
+
+PEOPLE = {"Ada": "s01", "José O'Neill": "s02", "=1+1": "s03", "<b>A&B": "s04", "李明": "s05"}
+
+
+@pytest.fixture(scope="session")
+def features(sandbox):
+    """The best pipeline at hand, so that what does not depend on accuracy runs without models."""
+    try:
+        SFace()
+    except Unavailable:
+        return "gist"
+    return "sface"
+
+
+@pytest.fixture(scope="session")
+def orl_root(orl):
+    return orl.paths[0].parents[1]
+
+
+@pytest.fixture
+def photos(tmp_path, orl_root):
+    """Six photos for each name; Ada's folder also holds a stranger and a photo of 李明."""
+    root = tmp_path / "photos"
+    for name, person in PEOPLE.items():
+        (root / name).mkdir(parents=True)
+        for number in range(1, 7):
+            shutil.copy(orl_root / person / f"{number:02}.pgm", root / name)
+    shutil.copy(orl_root / "s32/01.pgm", root / "Ada/stranger.pgm")
+    shutil.copy(orl_root / "s05/07.pgm", root / "Ada/swapped.pgm")
+    return root
+
+
+@pytest.fixture
+def facelib(capsys):
+    """Run a command, check its exit code, and return what it printed."""
+
+    def run(*arguments, code=0):
+        result = main([str(argument) for argument in arguments])
+        printed = capsys.readouterr()
+        assert result == code, printed.err
+        return printed
+
+    return run
+
+
+@pytest.fixture
+def gallery(tmp_path, photos, features, facelib):
+    facelib("clean", photos, "--out", tmp_path / "gallery", "--features", features)
+    return tmp_path / "gallery"

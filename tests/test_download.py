@@ -7,10 +7,10 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from experiments import datasets
 from facelib.download import fetch
 from facelib.errors import Unavailable
 from facelib.faces import models
-from facelib.sources import datasets
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Imports run one way, and the start is light."""
+"""Imports run one way, along the edges named here, and the start is light."""
 
 import ast
 import graphlib
@@ -12,44 +12,66 @@ import pytest
 import facelib
 
 PACKAGE = Path(facelib.__file__).parent
+EDGES = {
+    "errors": set(),
+    "settings": set(),
+    "files": {"errors"},
+    "workers": {"errors"},
+    "download": {"errors", "files", "settings"},
+    "credits": {"files"},
+    "search": {"errors"},
+    "refine": {"errors", "search"},
+    "clean": {"errors", "refine", "search"},
+    "faces": {"download", "errors", "files", "search", "settings", "workers"},
+    "verify": {"errors", "faces", "files"},
+    "wikimedia": {"credits", "errors", "faces", "files", "settings"},
+    "biography": {"credits", "errors", "faces", "files", "settings", "verify", "wikimedia"},
+    "gallery": {"clean", "credits", "errors", "faces", "files", "search", "workers"},
+    "cli": {"biography", "clean", "errors", "faces", "files", "gallery", "wikimedia"},
+}
+ARRAYS_ONLY = ("search", "refine", "clean")
 PHOTOS_FILES_AND_PLOTS = {"PIL", "cv2", "matplotlib", "seaborn", "pathlib", "requests"}
-EXTRAS = {"cvxpy", "dask", "distributed", "matplotlib"}
+EXTRAS = {"anywidget", "cvxpy", "dask", "distributed", "matplotlib"}
 
 
 @pytest.fixture(scope="module")
 def imports():
-    """For each top-level part of the package, the other parts and the libraries it imports."""
+    """For each part of the wheel, the other parts and the libraries that it imports."""
     found = defaultdict(set)
     for path in set(PACKAGE.rglob("*.py")) - set(PACKAGE.glob("__*.py")):
-        part = f"facelib.{Path(path.relative_to(PACKAGE).parts[0]).stem}"
+        part = Path(path.relative_to(PACKAGE).parts[0]).stem
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 assert not getattr(node, "level", 0), f"{path} has a relative import"
                 for alias in node.names:
                     name = f"{getattr(node, 'module', '')}.{alias.name}".strip(".").split(".")
                     found[part].add(".".join(name[: 2 if name[0] == "facelib" else 1]))
-        found[part].discard(part)
+        found[part] -= {f"facelib.{part}", "facelib.__version__"}
+    del found["experiments"]  # Two forwarders, which the wheel leaves out.
     return found
 
 
-def own(names):
-    return {name.removeprefix("facelib.") for name in names if name.startswith("facelib.")}
+def test_every_import_between_parts_is_a_named_edge(imports):
+    unnamed = [
+        (part, name)
+        for part, names in imports.items()
+        for name in names
+        if name.startswith("facelib.") and name.removeprefix("facelib.") not in EDGES[part]
+    ]
+    assert not unnamed
 
 
-def test_no_two_parts_import_each_other(imports):
-    order = list(graphlib.TopologicalSorter(imports).static_order())
-    assert order.index("facelib.search") < order.index("facelib.refine")
-    assert order.index("facelib.refine") < order.index("facelib.clean")
+def test_the_edges_run_one_way():
+    assert set(graphlib.TopologicalSorter(EDGES).static_order()) == set(EDGES)
 
 
-def test_nothing_imports_the_commands_or_the_experiments(imports):
-    assert not [part for part, names in imports.items() if own(names) & {"cli", "experiments"}]
+def test_the_library_never_imports_the_experiments(imports):
+    assert not [part for part, names in imports.items() if "experiments" in names]
 
 
-def test_search_and_refine_know_only_arrays(imports):
-    assert own(imports["facelib.search"]) <= {"errors", "settings"}
-    assert own(imports["facelib.refine"]) <= {"errors", "search"}
-    assert not (imports["facelib.search"] | imports["facelib.refine"]) & PHOTOS_FILES_AND_PLOTS
+@pytest.mark.parametrize("part", ARRAYS_ONLY)
+def test_the_mathematics_knows_only_arrays(imports, part):
+    assert not imports[part] & PHOTOS_FILES_AND_PLOTS
 
 
 @pytest.mark.parametrize("command", [["-c", "import facelib"], ["-m", "facelib", "--help"]])

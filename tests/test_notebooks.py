@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from facelib.experiments.runner.notebooks import cells, defaults_of, title_of
-from facelib.experiments.runner.sweep_file import read_sweep
+from experiments.runner.notebooks import cells, defaults_of, title_of
+from experiments.runner.sweep_file import read_sweep
 
 ROOT = Path(__file__).parents[1]
 

@@ -16,7 +16,7 @@ from urllib.parse import parse_qsl, quote, unquote, urlsplit
 import pytest
 from PIL import Image
 
-from facelib.sources import wikimedia
+from facelib.wikimedia import client as wikimedia
 
 
 @dataclass

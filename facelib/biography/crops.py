@@ -8,8 +8,8 @@ from PIL import Image
 
 from facelib import files
 from facelib.biography.model import Answer
+from facelib.credits import read_credits, write_credits
 from facelib.faces.photo import read_photo
-from facelib.sources.credits import read_credits, write_credits
 
 _MARGIN = 1 / 3  # The paper's.
 _SMALLEST_FACE = 64  # A thumbnail's face is enlarged to this height, so that detectors find it.

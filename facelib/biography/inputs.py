@@ -13,8 +13,8 @@ from facelib.biography.live import fetch_pages
 from facelib.biography.page import Page, read_page
 from facelib.biography.saved import read_saved_page
 from facelib.errors import InputError
-from facelib.sources.text import plain_text
-from facelib.sources.wikimedia import Client
+from facelib.wikimedia.client import Client
+from facelib.wikimedia.text import plain_text
 
 WIKIPEDIA_API = "https://{language}.wikipedia.org/w/api.php"
 

@@ -9,9 +9,9 @@ from typing import Any
 from facelib import settings
 from facelib.biography.markup import find_photos
 from facelib.biography.page import Page, PageImage
-from facelib.sources.commons import RemotePhoto, look_up_photos, save_photo
-from facelib.sources.text import parse_html, plain_text
-from facelib.sources.wikimedia import Client, Refused, field, pages_of
+from facelib.wikimedia.client import Client, Refused, field, pages_of
+from facelib.wikimedia.commons import RemotePhoto, look_up_photos, save_photo
+from facelib.wikimedia.text import parse_html, plain_text
 
 WIDTH = 500  # One of the widths in which Wikimedia keeps thumbnails; twice an article's own.
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from facelib.credits import Credit
 from facelib.errors import InputError
-from facelib.sources.credits import Credit
-from facelib.sources.text import plain_text
+from facelib.wikimedia.text import plain_text
 
 
 @dataclass(frozen=True)

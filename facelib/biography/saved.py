@@ -11,7 +11,7 @@ from bs4 import UnicodeDammit
 from facelib.biography.markup import find_photos, find_title
 from facelib.biography.page import Page, PageImage, inside
 from facelib.errors import InputError
-from facelib.sources.text import parse_html, plain_text
+from facelib.wikimedia.text import parse_html, plain_text
 
 
 def read_saved_page(path: Path) -> Page:

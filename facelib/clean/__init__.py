@@ -1,1 +1,1 @@
-"""Cleaning a crawl: strangers, copies, findings, corrections and the stored gallery."""
+"""Label refinement that can answer "nobody listed". Arrays only."""

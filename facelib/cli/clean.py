@@ -7,10 +7,10 @@ import argparse
 import sys
 from pathlib import Path
 
-from facelib.clean import folders
-from facelib.clean.crawl import read_crawl
-from facelib.clean.stamp import Stamp, file_state, input_state, read_stamp, write_stamp
 from facelib.files import sha256_of
+from facelib.gallery import folders
+from facelib.gallery.crawl import read_crawl
+from facelib.gallery.stamp import Stamp, file_state, input_state, read_stamp, write_stamp
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> None:
         ):
             print("Nothing has changed since the last run.", file=sys.stderr)
         else:
-            from facelib.cli.update import summary, update_gallery
+            from facelib.gallery.update import summary, update_gallery
 
             gallery = update_gallery(crawl, out, args.features, args.corrections, args.scheduler)
             stamp = Stamp(inputs, _output_state(out), gallery.kind, corrections, summary(gallery))

@@ -9,8 +9,8 @@ from tqdm import tqdm
 from facelib import files
 from facelib.cli.wikimedia import add_wikimedia_arguments
 from facelib.errors import InputError, Unavailable
-from facelib.sources.collect import MAX_PHOTOS, collect_photos, read_names
-from facelib.sources.wikimedia import Client, Refused
+from facelib.wikimedia.client import Client, Refused
+from facelib.wikimedia.collect import MAX_PHOTOS, collect_photos, read_names
 
 COMMONS_API = "https://commons.wikimedia.org/w/api.php"
 

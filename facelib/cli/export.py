@@ -4,10 +4,10 @@ import argparse
 import sys
 from pathlib import Path
 
-from facelib.clean.crawl import locate
-from facelib.clean.export import MANIFEST, Style, choose_faces, export
-from facelib.clean.gallery import Gallery, load_gallery
 from facelib.errors import InputError
+from facelib.gallery.crawl import locate
+from facelib.gallery.export import MANIFEST, Style, choose_faces, export
+from facelib.gallery.store import Gallery, load_gallery
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,9 +8,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from facelib.clean.corrections import BOX
-from facelib.clean.crawl import locate, printable, walk
-from facelib.clean.gallery import load_gallery
 from facelib.clean.naming import name_faces
 from facelib.errors import InputError
 from facelib.faces.extract import extract
@@ -18,6 +15,9 @@ from facelib.faces.gist import Gist
 from facelib.faces.record import Pipeline
 from facelib.faces.sface import SFace
 from facelib.files import write_csv
+from facelib.gallery.corrections import BOX
+from facelib.gallery.crawl import locate, printable, walk
+from facelib.gallery.store import load_gallery
 
 _COLUMNS = ["photo", *BOX, "rank", "name", "score"]
 

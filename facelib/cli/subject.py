@@ -22,7 +22,7 @@ from facelib.biography.model import (
 )
 from facelib.biography.names import RECOGNISERS
 from facelib.biography.page_faces import PageFaces, find_faces, page_pipeline
-from facelib.cli.subject_report import describe_page, write_report
+from facelib.biography.report import describe_page, write_report
 from facelib.cli.wikimedia import add_wikimedia_arguments
 from facelib.errors import InputError
 

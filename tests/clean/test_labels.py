@@ -8,13 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from experiments.cleaning.scores import score
+from experiments.features import named_faces
+from experiments.noise import simulate_crawl
 from facelib import clean_labels
 from facelib.clean import labels
 from facelib.clean.naming import name_faces
 from facelib.errors import InputError
-from facelib.experiments.cleaning.scores import score
-from facelib.experiments.features import named_faces
-from facelib.sources.noise import simulate_crawl
 
 CENTRES = np.random.default_rng(0).normal(size=(1000, 128))
 

@@ -8,9 +8,9 @@ import unicodedata
 import numpy as np
 import pytest
 
-from facelib.clean.gallery import load_gallery
-from facelib.cli import update
 from facelib.files import read_csv, write_csv
+from facelib.gallery import update
+from facelib.gallery.store import load_gallery
 
 FILES = ["gallery.npz", "faces.csv", "findings.csv", "skipped.csv", "review.html"]
 CORRECTION = ["photo", "sha256", "x", "y", "w", "h", "name"]
@@ -218,7 +218,7 @@ def test_a_second_run_waits_and_a_killed_one_leaves_the_gallery_whole(gallery, p
     before = results(gallery)
     shutil.rmtree(photos / "Ada")
     hang = (
-        "import time; from facelib.cli import update\n"
+        "import time; from facelib.gallery import update\n"
         "update.save_gallery = lambda *_: print('writing', file=sys.stderr) or time.sleep(300)"
     )
     first = start(hang, "clean", photos, "--out", gallery)

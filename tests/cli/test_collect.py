@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from facelib.cli.main import main
-from facelib.sources.credits import read_credits
+from facelib.credits import read_credits
 from tests.wiki_server import Reply
 
 pytest_plugins = ["tests.wiki_server"]

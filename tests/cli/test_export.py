@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from facelib.clean.gallery import load_gallery
+from facelib.credits import Credit, write_credits
 from facelib.files import read_csv
-from facelib.sources.credits import Credit, write_credits
+from facelib.gallery.store import load_gallery
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import csv
 import io
 from dataclasses import replace
 
-from facelib.clean.gallery import load_gallery, save_gallery
+from facelib.gallery.store import load_gallery, save_gallery
 
 
 def rows_of(printed):

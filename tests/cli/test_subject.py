@@ -7,8 +7,8 @@ import pytest
 from bs4 import BeautifulSoup
 from PIL import Image
 
+from facelib.credits import read_credits
 from facelib.faces.photo import read_photo
-from facelib.sources.credits import read_credits
 
 pytest_plugins = ["tests.wiki_server"]
 HEADER = "page,image,x,y,w,h,is_subject,score\n"

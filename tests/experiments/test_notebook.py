@@ -7,8 +7,8 @@ import pytest
 from matplotlib.figure import Figure
 from PIL import Image
 
+from experiments.notebook import Notebook
 from facelib.errors import InputError, Unavailable
-from facelib.experiments.notebook import Notebook
 
 PARAMETERS = """
 profile = "full"

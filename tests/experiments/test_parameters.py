@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from experiments.parameters import resolve
 from facelib.errors import InputError
-from facelib.experiments.parameters import resolve
 
 DEFAULTS = {
     "profile": "full",

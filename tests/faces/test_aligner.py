@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from facelib.experiments.verification.benchmark import ORL_BOX, read_grey
+from experiments.verification.benchmark import ORL_BOX, read_grey
 from facelib.faces.aligner import fit_aligner, load_aligner, save_aligner
 from facelib.faces.five_points import MIRRORED_ORDER
 from facelib.faces.frames import Frame

@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from experiments.gaussian import gaussian_faces
 from facelib.refine.estimator import LabelRefiner
 from facelib.refine.graph import knn_graph
 from facelib.refine.solve import refine_labels
-from facelib.sources.gaussian import gaussian_faces
 
 TWO_PARTS = np.array([[0.0], [0.1], [0.3], [9.0], [9.1], [9.3]])
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from experiments.gaussian import gaussian_faces
 from facelib.refine.graph import knn_graph
 from facelib.refine.labels import label_matrix
 from facelib.refine.layout import terms_of
@@ -14,7 +15,6 @@ from facelib.refine.problem import Problem
 from facelib.refine.schedule import schedule
 from facelib.refine.solve import refine_labels
 from facelib.refine.sparse_cda import DenseRowsWarning
-from facelib.sources.gaussian import gaussian_faces
 
 
 def problem(n_names, per_name):
@@ -58,7 +58,7 @@ from facelib.refine.graph import neighbor_graph
 from facelib.refine.labels import label_matrix
 from facelib.refine.solve import refine_labels
 from facelib.search.neighbors import nearest
-from facelib.sources.gaussian import gaussian_faces
+from experiments.gaussian import gaussian_faces
 
 faces, results = gaussian_faces(50), set()
 for count in (1, 2, 3):

@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
+from experiments.gaussian import gaussian_faces
 from facelib.errors import InputError
 from facelib.search.lsh import LSHIndex
 from facelib.search.neighbors import nearest
-from facelib.sources.gaussian import gaussian_faces
 
 METHODS = ["exact", "approximate", "lsh"]
 X = np.random.default_rng(0).standard_normal((1100, 8))

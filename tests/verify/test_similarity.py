@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
+from experiments.face_sets import central_faces
 from facelib.errors import InputError
-from facelib.experiments.face_sets import central_faces
 from facelib.faces.record import Faces
 from facelib.verify.similarity import pipeline, similarity
 

@@ -1,26 +1,6 @@
-"""Refit the models that `facelib subject` ships: python -m facelib.experiments.subject.shipped
+"""The released address of `python -m experiments.subject.shipped`, in a checkout."""
 
-It needs LFW, the labelled Wikipedia pages and the SFace model files.
-"""
-
-from facelib.biography.features import Words
-from facelib.biography.fit import fit
-from facelib.biography.model import SHIPPED, SubjectModel, save_model
-from facelib.biography.page_faces import page_pipeline
-from facelib.biography.word_lists import learn_words
-from facelib.experiments.subject.methods import prior_model
-from facelib.experiments.subject.people import described, pair_histograms, split_people
-from facelib.experiments.subject.real_pages import labelled_pages
-from facelib.sources.datasets import lfw
-
-
-def fit_shipped(features: str) -> SubjectModel:
-    pages = labelled_pages(page_pipeline(features))
-    histograms = pair_histograms(described(split_people(lfw())[0], features))
-    return fit(prior_model(features, histograms, learn_words(pages, Words())), pages)
-
+import runpy
 
 if __name__ == "__main__":
-    for name, path in SHIPPED.items():
-        save_model(fit_shipped(name), path)
-        print(f"wrote {path}")
+    runpy.run_module("experiments.subject.shipped", run_name="__main__")

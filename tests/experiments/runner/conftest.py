@@ -34,7 +34,7 @@ def write_notebook(checkout):
         if quick:
             code = [_QUICK.format(name=name, code="\n".join(code))]
         else:
-            parameters += "\nfrom facelib.experiments.notebook import Notebook"
+            parameters += "\nfrom experiments.notebook import Notebook"
             parameters += f"\nnb = Notebook({name!r}, globals())"
             code = ["nb.start()", *code]
         cells = [

@@ -1,6 +1,6 @@
 import pytest
 
-from facelib.experiments.runner.dependencies import dependencies
+from experiments.runner.dependencies import dependencies
 
 PACKAGE = {
     "__init__.py": "if TYPE_CHECKING:\n    from facelib.refine.graph import knn_graph",

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import pytest
 
-from facelib.experiments.runner import provenance, results
-from facelib.experiments.runner.__main__ import main
-from facelib.experiments.runner.dependencies import dependencies
-from facelib.sources import datasets
+from experiments import datasets
+from experiments.runner import provenance, results
+from experiments.runner.__main__ import main
+from experiments.runner.dependencies import dependencies
 
 ON_WEB16 = """
 import sys
 import pandas as pd
-from facelib.sources.datasets import local_set
+from experiments.datasets import local_set
 with nb.required("web16"):
     folder = local_set("web16")
 print("progress 50%", file=sys.stderr)

@@ -8,9 +8,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from experiments.runner.__main__ import main
+from experiments.runner.sweep_file import read_sweep
 from facelib.errors import InputError
-from facelib.experiments.runner.__main__ import main
-from facelib.experiments.runner.sweep_file import read_sweep
 
 SQUARE = """
 assert alpha != 2 or os.path.exists("mended"), "two is broken"

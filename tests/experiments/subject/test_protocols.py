@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from experiments.subject import people, real_pages, table_2
+from experiments.subject.methods import EXTENDED
+from experiments.subject.published import AVERAGE, GROUPS, TABLE_2, group_of
+from experiments.subject.simulate import simulate_long_page, simulate_pages
 from facelib.biography.labels import OTHER, SUBJECT
 from facelib.biography.model import SHIPPED, find_subject, load_model
 from facelib.biography.network import Histograms
-from facelib.experiments.subject import people, real_pages, table_2
-from facelib.experiments.subject.methods import EXTENDED
-from facelib.experiments.subject.published import AVERAGE, GROUPS, TABLE_2, group_of
-from facelib.experiments.subject.simulate import simulate_long_page, simulate_pages
 
 NAMES = np.arange(400).repeat(8)
 RNG = np.random.default_rng(0)

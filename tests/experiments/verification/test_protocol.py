@@ -5,17 +5,17 @@ import pandas as pd
 import pytest
 from scipy.stats import ttest_rel
 
-from facelib.experiments.verification.benchmark import Benchmark, lfw_benchmark, orl_benchmark
-from facelib.experiments.verification.cosines import Experiment, prepare
-from facelib.experiments.verification.pointing import read_pointing
-from facelib.experiments.verification.scores import (
+from experiments.verification.benchmark import Benchmark, lfw_benchmark, orl_benchmark
+from experiments.verification.cosines import Experiment, prepare
+from experiments.verification.pointing import read_pointing
+from experiments.verification.scores import (
     best_threshold,
     by_svm,
     by_threshold,
     summary,
     t_test,
 )
-from facelib.experiments.verification.wikipedia import add_fold, subject_faces
+from experiments.verification.wikipedia import add_fold, subject_faces
 from facelib.faces.aligner import load_aligner
 from facelib.verify.csml import Csml
 from facelib.verify.descriptors import Recipe

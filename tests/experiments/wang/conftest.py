@@ -3,8 +3,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from facelib.experiments.wang.corpus import Corpus
-from facelib.sources.datasets import PhotoSet
+from experiments.datasets import PhotoSet
+from experiments.wang.corpus import Corpus
 
 
 @pytest.fixture(scope="session")

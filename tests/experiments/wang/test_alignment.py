@@ -1,6 +1,6 @@
 import numpy as np
 
-from facelib.experiments.wang.alignment import landmark_scatter
+from experiments.wang.alignment import landmark_scatter
 from facelib.faces.lucas_kanade import rest_mesh
 
 

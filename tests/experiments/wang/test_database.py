@@ -2,9 +2,9 @@ import cv2
 import numpy as np
 import pytest
 
+from experiments.wang.database import simulate
+from experiments.wang.web16 import likeness
 from facelib.errors import InputError
-from facelib.experiments.wang.database import simulate
-from facelib.experiments.wang.web16 import likeness
 
 
 def test_queries_are_held_out_and_the_noise_is_as_asked(people):

@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 
-from facelib.experiments.wang import claims
-from facelib.experiments.wang.database import simulate
-from facelib.experiments.wang.gains import gains
-from facelib.experiments.wang.protocol import compare, cross_validate, hits, retrieve
-from facelib.experiments.wang.published import PAPER
+from experiments.wang import claims
+from experiments.wang.database import simulate
+from experiments.wang.gains import gains
+from experiments.wang.protocol import compare, cross_validate, hits, retrieve
+from experiments.wang.published import PAPER
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,1 @@
+"""Speed and memory beside the fastest peers. `make bench` writes docs/performance.md."""

@@ -1,0 +1,52 @@
+"""docs/performance.md, from the stored results."""
+
+from importlib.metadata import distributions
+from pathlib import Path
+
+import jinja2
+import matplotlib as mpl
+
+from experiments.benchmarks import plots
+from experiments.benchmarks.measure import Record
+from experiments.benchmarks.targets import judge, size
+from experiments.runner.provenance import hardware
+from experiments.theme import to_png, use_theme
+
+_LIBRARIES = {"cleanlab", "cvxpy", "faiss-cpu", "graphlearning", "numba", "scikit-learn"}
+
+
+def write_page(results: dict[str, Record], page: Path) -> None:
+    """Write the page, and its figures in a folder beside it."""
+    measured = {row: record for row, record in results.items() if "error" not in record}
+    mpl.use("agg")
+    use_theme()
+    figures = {}
+    if "srf" in measured and "cvxpy" in measured:
+        figures["time_to_accuracy"] = plots.time_to_accuracy(measured["srf"], measured["cvxpy"])
+    if "million" in measured:
+        figures["scaling"] = plots.scaling(measured["million"], measured.get("cleaning"))
+    folder = page.with_suffix("")
+    folder.mkdir(exist_ok=True)
+    for name, figure in figures.items():
+        (folder / f"{name}.png").write_bytes(to_png(figure, "Data: simulated Gaussian data."))
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(size=size, time=_time, share="{:.1%}".format, f=format)
+    text = environment.get_template("performance.md.jinja").render(
+        measured,
+        results=results,
+        targets=judge(measured),
+        figures=figures,
+        hardware=hardware(),
+        versions=sorted({f"{d.name} {d.version}" for d in distributions() if d.name in _LIBRARIES}),
+    )
+    page.write_text(text, encoding="utf-8")
+
+
+def _time(seconds: float) -> str:
+    return f"{1000 * seconds:.3g} ms" if seconds < 0.9995 else f"{seconds:.{int(seconds < 100)}f} s"

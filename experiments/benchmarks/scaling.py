@@ -1,0 +1,75 @@
+"""From 100,000 faces to a million. Each size has a process of its own, for its peak memory."""
+
+import numpy as np
+
+from experiments.benchmarks.measure import Record, isolated, peak_gigabytes, timed
+from experiments.benchmarks.sizes import Sizes
+from experiments.benchmarks.solvers import solved, warm_up
+from experiments.gaussian import gaussian_faces
+from experiments.wang.search_quality import recall
+from facelib.clean.labels import clean_labels
+from facelib.clean.naming import name_faces
+from facelib.refine.graph import neighbor_graph
+from facelib.refine.labels import label_matrix
+from facelib.search.neighbors import nearest
+from facelib.search.vote import best_names
+
+_CENTRES: Record = {"easy": {"scale": 2, "informative": 32}, "hard": {"scale": 1.35}}
+_SAMPLED = 1000
+
+
+def million(sizes: Sizes) -> Record:
+    """The graph and SRF, with the same index settings at every size."""
+    easy = [isolated(_graph_and_srf, m, "easy") for m in sizes.scaling]
+    return {"easy": easy, "hard": isolated(_graph_and_srf, sizes.scaling[-1], "hard")}
+
+
+def cleaning(sizes: Sizes) -> Record:
+    """`clean_labels`, and naming new faces, on a crawl with strangers."""
+    return {"runs": [isolated(_clean, m) for m in (sizes.scaling[0], sizes.scaling[-1])]}
+
+
+def _warm_up() -> None:
+    warm_up()
+    nearest(gaussian_faces(20).X, 5, method="approximate")
+
+
+def _graph_and_srf(m: int, centres: str) -> Record:
+    _warm_up()
+    faces = gaussian_faces(m, dimensions=128, **_CENTRES[centres])
+    search, (distances, found) = timed(lambda: nearest(faces.X, 5, method="approximate"))
+    weights, W = timed(lambda: neighbor_graph(distances, found))
+    solve, result = solved((W, label_matrix(faces.given, m)), 1)
+    gigabytes = peak_gigabytes()
+    # The rows are shuffled, so the first ones are a random sample.
+    true = nearest(faces.X, 6, faces.X[:_SAMPLED], method="exact")[1][:, 1:]
+    return solve | {
+        "graph": search + weights,
+        "total": search + weights + solve["seconds"],
+        "gigabytes": gigabytes,
+        "recall": recall(found[:_SAMPLED], true),
+        "accuracy": (best_names(result.scores) == faces.truth).mean(),
+    }
+
+
+def _crawl(m: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Features, given names and true ones: 15% of names redrawn, and 40% one-off strangers."""
+    faces = gaussian_faces(m, dimensions=128, scale=1.35, noise=0.15)
+    strangers = np.arange(len(faces.X)) < 0.4 * len(faces.X)
+    own = np.random.default_rng(1).standard_normal((strangers.sum(), 128), dtype=np.float32)
+    faces.X[strangers] = own * np.float32(np.hypot(1, 1.35))
+    return faces.X, faces.given, np.where(strangers, -1, faces.truth)
+
+
+def _clean(m: int) -> Record:
+    _warm_up()
+    clean_labels(*_crawl(10)[:2])
+    X, given, truth = _crawl(m)
+    seconds, cleaned = timed(lambda: clean_labels(X, given))
+    gigabytes = peak_gigabytes()
+    right = ((cleaned.labels == truth) & (truth >= 0)).sum()
+    names = np.where(cleaned.labels < 0, "", cleaned.labels.astype(str))
+    naming, _ = timed(lambda: name_faces(X, names, cleaned.scale, X[-100:], 1))
+    f1 = 2 * right / ((cleaned.labels >= 0).sum() + (truth >= 0).sum())
+    size = {"faces": len(X), "names": m}
+    return size | {"seconds": seconds, "gigabytes": gigabytes, "f1": f1, "naming": naming}

@@ -1,0 +1,69 @@
+"""Small, blurred faces, made by spoiling real photos and finding the face again."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import cv2
+import numpy as np
+
+from experiments.cleaning.cases import Pool, Size, Trial, choose_listed, ordinary
+from experiments.face_sets import FaceSet, central_face
+from facelib.faces.extract import extract
+from facelib.faces.record import Faces
+from facelib.faces.sface import SFace
+
+FACE_PIXELS = 24
+_BLUR_PIXELS = 0.7
+_JPEG_QUALITY = 70
+
+
+@dataclass(frozen=True)
+class Spoiled:
+    """Describes a photo's one face after shrinking it to `FACE_PIXELS` wide, blur and JPEG."""
+
+    sface: SFace
+
+    @property
+    def key(self) -> str:
+        return f"spoiled {FACE_PIXELS} {_BLUR_PIXELS} {_JPEG_QUALITY} {self.sface.key}"
+
+    def detect(self, image: np.ndarray) -> Faces:
+        return central_face(replace(self.sface.detect(image), size=image.shape[1::-1]))
+
+    def describe(self, image: np.ndarray, faces: Faces) -> np.ndarray:
+        factor = FACE_PIXELS / faces.boxes[0, 2]
+        small = cv2.resize(image, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
+        small = cv2.GaussianBlur(small, (0, 0), _BLUR_PIXELS)
+        jpeg = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1]
+        small = np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR))
+        found = self.detect(small) or replace(faces, points=faces.points * factor)
+        return self.sface.describe(small, found)
+
+
+def blurred_pool(faces: FaceSet, pool: Pool, size: Size) -> Pool:
+    """A spoiled part of ``pool``, just large enough for an ordinary crawl of that size."""
+    rng = np.random.default_rng(0)
+    listed = np.concatenate([album[: size.most] for album in choose_listed(pool.people, size, rng)])
+    others = np.flatnonzero(~np.isin(pool.people, pool.people[listed]))
+    albums = choose_listed(pool.people[others], Size(len(listed), 1, 0), rng)
+    strangers = others[np.concatenate([album[: size.fewest // 2] for album in albums])]
+    part = pool.take(np.concatenate([listed, strangers]))
+    paths, found = faces.photos.take(part.rows).paths, [faces.faces[row] for row in part.rows]
+    spoiled = extract(paths, Spoiled(SFace()), found=found)
+    return replace(part, X=np.vstack([face.features for face in spoiled]))
+
+
+def blurred_cases(faces: FaceSet, pool: Pool, size: Size) -> dict[str, Callable[[int], Trial]]:
+    """Ordinary crawls, by seed, in which all faces or a random half of them are spoiled."""
+    spoiled = blurred_pool(faces, pool, size)
+    sharp = pool.X[np.searchsorted(pool.rows, spoiled.rows)]
+
+    def half(seed: int) -> Trial:
+        chosen = np.random.default_rng([seed, 1]).random((len(sharp), 1)) < 0.5
+        return ordinary(replace(spoiled, X=np.where(chosen, spoiled.X, sharp)), size, seed)
+
+    return {
+        "all small and blurred": partial(ordinary, spoiled, size),
+        "half small and blurred": half,
+    }

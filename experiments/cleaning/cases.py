@@ -1,0 +1,161 @@
+"""Crawls simulated from correctly named faces: an ordinary one, and the hard ones."""
+
+import zlib
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from experiments.datasets import LFW_ERRATA
+from experiments.face_sets import FaceSet
+from experiments.noise import simulate_crawl
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """Faces to draw crawls from."""
+
+    X: np.ndarray
+    people: np.ndarray
+    rows: np.ndarray
+    """Each face's index in the whole set."""
+
+    def take(self, rows: np.ndarray) -> Self:
+        return type(self)(self.X[rows], self.people[rows], self.rows[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A crawl with its truth, in which "" is a stranger."""
+
+    X: np.ndarray
+    given: np.ndarray
+    truth: np.ndarray
+    photos: np.ndarray
+
+    def plus(self, X: np.ndarray, given: np.ndarray, truth: np.ndarray) -> Self:
+        photos = self.photos.max() + 1 + np.arange(len(X))
+        parts = (self.X, X), (self.given, given), (self.truth, truth), (self.photos, photos)
+        return type(self)(*map(np.concatenate, parts))
+
+
+@dataclass(frozen=True)
+class Size:
+    """How many names a crawl lists, and the fewest and most photos of each."""
+
+    names: int
+    fewest: int
+    most: int
+
+
+def split_people(faces: FaceSet) -> tuple[Pool, Pool]:
+    """Validation and test pools with no person in common, by a hash of the name."""
+    test = np.array([zlib.crc32(name.encode()) % 2 == 1 for name in faces.names])
+    right = np.array([path.stem not in LFW_ERRATA for path in faces.photos.paths])
+    pool = Pool(faces.X, faces.names, np.arange(len(test)))
+    return pool.take(right & ~test), pool.take(right & test)
+
+
+def choose_listed(people: np.ndarray, size: Size, rng: np.random.Generator) -> list[np.ndarray]:
+    """For each listed person, all their faces in random order."""
+    albums = pd.Series(people).groupby(people).indices.values()
+    albums = [album for album in albums if len(album) >= size.fewest]
+    return [rng.permutation(albums[i]) for i in rng.permutation(len(albums))[: size.names]]
+
+
+def draw(
+    pool: Pool, listed: list[np.ndarray], rng: np.random.Generator, swapped: float, strangers: float
+) -> tuple[Trial, np.ndarray]:
+    """A crawl of those faces, and the faces of the pool that it used."""
+    seed = int(rng.integers(2**31))
+    crawl = simulate_crawl(
+        pool.people, np.concatenate(listed), swapped=swapped, strangers=strangers, seed=seed
+    )
+    photos = np.arange(len(crawl.rows))
+    return Trial(pool.X[crawl.rows], crawl.given, crawl.truth, photos), crawl.rows
+
+
+def ordinary(
+    pool: Pool, size: Size, seed: int, swapped: float = 0.15, strangers: float = 0.4
+) -> Trial:
+    rng = np.random.default_rng(seed)
+    listed = [album[: size.most] for album in choose_listed(pool.people, size, rng)]
+    return draw(pool, listed, rng, swapped, strangers)[0]
+
+
+def a_fifth(pool: Pool, size: Size, seed: int) -> Trial:
+    """The person is a fifth of their folder, once the swapped names have left it."""
+    small = replace(size, names=size.names // 2, most=size.fewest)
+    return ordinary(pool, small, seed, strangers=1 - 0.2 / 0.85)
+
+
+def three_photos(pool: Pool, size: Size, seed: int) -> Trial:
+    """Three true photos under each name, and two strangers."""
+    return ordinary(pool, Size(2 * size.names, 3, 3), seed, swapped=0)
+
+
+def copied_stranger(pool: Pool, size: Size, seed: int) -> Trial:
+    """One stranger's photo, 20 times in each folder. Half the copies are disturbed a little."""
+    rng = np.random.default_rng(seed)
+    trial = ordinary(pool, replace(size, most=2 * size.fewest), seed)
+    strangers = np.flatnonzero(trial.truth == "")
+    chosen = np.repeat(strangers[np.unique(trial.given[strangers], return_index=True)[1]], 19)
+    # A cosine of about 0.97, as between a photo and a smaller JPEG of it.
+    spread = 0.25 * rng.integers(2, size=(len(chosen), 1)) / np.sqrt(trial.X.shape[1])
+    X = trial.X[chosen] + spread * rng.normal(size=trial.X[chosen].shape)
+    X /= np.linalg.norm(X, axis=1, keepdims=True)
+    return trial.plus(X.astype(trial.X.dtype), trial.given[chosen], trial.truth[chosen])
+
+
+def outnumbered(pool: Pool, size: Size, seed: int) -> Trial:
+    """In up to a third of the folders, a listed person has half as many again as the owner."""
+    rng = np.random.default_rng(seed)
+    albums = sorted(choose_listed(pool.people, size, rng), key=len)
+    own, third = 2 * size.fewest // 3, len(albums) // 3
+    visit = own * 3 // 2
+    hosts, guests = albums[:third], albums[::-1][:third]
+    visits = [(h, g[-visit:]) for h, g in zip(hosts, guests, strict=True) if len(g) >= own + visit]
+    away = np.array([faces for _, faces in visits], int).ravel()
+    listed = [album[:own] for album in hosts]
+    listed += [album[~np.isin(album, away)][: size.most] for album in albums[third:]]
+    trial = draw(pool, listed, rng, 0.15, 0.4)[0]
+    given = np.repeat([pool.people[host[0]] for host, _ in visits], visit).astype(pool.people.dtype)
+    return trial.plus(pool.X[away], given, pool.people[away])
+
+
+def collages(pool: Pool, size: Size, seed: int) -> Trial:
+    """Half of each folder's faces sit four to a photo, so that many show one person twice."""
+    trial = ordinary(pool, size, seed)
+    place = pd.Series(trial.given).groupby(trial.given).cumcount().to_numpy()
+    sheet = np.where(place % 2, place // 8, -1 - place)
+    photos = pd.DataFrame({"name": trial.given, "sheet": sheet}).groupby(["name", "sheet"]).ngroup()
+    return replace(trial, photos=photos.to_numpy())
+
+
+def clean_folders(pool: Pool, size: Size, seed: int) -> Trial:
+    return ordinary(pool, size, seed, swapped=0, strangers=0)
+
+
+CASES = {
+    "ordinary": ordinary,
+    "a fifth of the folder": a_fifth,
+    "3 photos a name": three_photos,
+    "copied stranger": copied_stranger,
+    "outnumbered": outnumbered,
+    "collages": collages,
+    "clean folders": clean_folders,
+}
+
+
+def with_queries(pool: Pool, size: Size, seed: int) -> tuple[Trial, Pool]:
+    """An ordinary crawl, and faces outside it, whose ``people`` is "" if they are not listed."""
+    rng = np.random.default_rng(seed)
+    albums = [album[: size.most] for album in choose_listed(pool.people, size, rng)]
+    trial, used = draw(pool, [album[len(album) // 4 :] for album in albums], rng, 0.15, 0.4)
+    new = np.concatenate([album[: len(album) // 4] for album in albums])
+    unlisted = np.setdiff1d(np.flatnonzero(~np.isin(pool.people, trial.truth)), used)
+    queries = pool.take(np.concatenate([new, unlisted]))
+    return trial, replace(
+        queries, people=np.where(np.isin(queries.rows, pool.rows[new]), queries.people, "")
+    )

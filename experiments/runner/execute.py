@@ -1,0 +1,131 @@
+"""Run one notebook through papermill, under a temporary name until it has succeeded."""
+
+import os
+import re
+import shutil
+import tempfile
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from subprocess import DEVNULL
+from typing import Any
+
+import nbformat
+import papermill
+from jupyter_client.manager import AsyncKernelManager
+from nbclient.exceptions import DeadKernelError
+
+from experiments.runner import results
+from facelib import settings
+
+_THREADED = ("OMP", "OPENBLAS", "MKL", "NUMBA")
+
+
+def _settings() -> dict[str, str]:
+    return {key: value for key, value in os.environ.items() if key.startswith("FACELIB_")}
+
+
+@dataclass(frozen=True)
+class Job:
+    """One run. It carries the caller's folder and settings, since a cluster may do the work."""
+
+    notebook: Path
+    parameters: dict[str, Any]
+    folder: Path
+    provenance: dict[str, Any]
+    processes: int | None = None
+    """How many one-thread processes it may use; None leaves it the whole machine."""
+    root: Path = field(default_factory=Path.cwd)
+    settings: dict[str, str] = field(default_factory=_settings)
+
+
+def execute(job: Job) -> str:
+    """Put the results into the job's folder. Return "", or else why the notebook failed."""
+    name, folder = job.notebook.stem, job.root / job.folder
+    draft = folder / f".partial-{name}"
+    executed = draft / "notebooks" / f"{name}.ipynb"
+    shutil.rmtree(draft, ignore_errors=True)
+    executed.parent.mkdir(parents=True)
+
+    started = time.perf_counter()
+    failure = _run(job, executed, draft)
+    record = results.read_record(draft, name)
+    if failure or record is None:
+        results.remove(folder, name)
+        if executed.exists():
+            (folder / "failed").mkdir(exist_ok=True)
+            executed.rename(folder / "failed" / executed.name)
+        failure = failure or f"it never called start() on Notebook({name!r}, globals())"
+    else:
+        seconds = round(time.perf_counter() - started, 1)
+        record |= {"seconds": seconds, **job.provenance}
+        results.write_json(record, draft / "records" / f"{name}.json")
+        _tidy(executed, job.root)
+        results.install(draft, folder, name)
+    shutil.rmtree(draft)
+    return failure
+
+
+def _run(job: Job, executed: Path, output: Path) -> str:
+    environment = {**os.environ, **job.settings, "FACELIB_NOTEBOOK_OUTPUT": str(output)}
+    if job.processes:
+        environment |= {f"{library}_NUM_THREADS": "1" for library in _THREADED}
+        environment |= {"OPENCV_FOR_THREADS_NUM": "1", "LOKY_MAX_CPU_COUNT": str(job.processes)}
+
+    with tempfile.TemporaryDirectory() as sockets:
+
+        class Manager(AsyncKernelManager):
+            async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+                # Kernels that start together can pick the same TCP port; files cannot clash.
+                self.transport, self.ip = "ipc", f"{sockets}/kernel"
+                # No kernel directories: "python3" is then this very interpreter.
+                self.kernel_spec_manager.kernel_dirs = []
+                await super().start_kernel(
+                    **options, env=environment, cwd=job.root, stdout=DEVNULL, stderr=DEVNULL
+                )
+
+        try:
+            papermill.execute_notebook(
+                job.root / job.notebook,
+                executed,
+                job.parameters,
+                kernel_name="python3",
+                kernel_manager_class=Manager,
+                progress_bar=False,
+                start_timeout=300,
+            )
+        except papermill.PapermillExecutionError as error:
+            return " ".join(f"{error.ename}: {error.evalue}".split())
+        except DeadKernelError:
+            return "its kernel died, perhaps for want of memory"
+    return ""
+
+
+def _tidy(path: Path, root: Path) -> None:
+    """Drop what belongs to the machine and the moment: paths, times, progress bars, warnings."""
+    folders = {
+        str(settings.data_dir()): "$FACELIB_DATA",
+        str(settings.models_dir() or settings.cache_dir()): "$FACELIB_MODELS",
+        str(settings.cache_dir()): "$FACELIB_CACHE",
+        str(root): ".",
+    }
+    machine_path = re.compile("|".join(map(re.escape, sorted(folders, key=len, reverse=True))))
+    notebook = nbformat.read(path, 4)
+    del notebook.metadata["papermill"]
+    for cell in notebook.cells:
+        cell.metadata = {"tags": cell.metadata["tags"]} if cell.metadata.get("tags") else {}
+        if "injected-parameters" in cell.metadata.get("tags", []):
+            cell.id, cell.source = "injected-parameters", cell.source.strip()
+        if cell.cell_type != "code":
+            continue
+        # The one error that gets this far is the exit of `Notebook.required`.
+        cell.outputs = [
+            output
+            for output in cell.outputs
+            if output.output_type != "error" and output.get("name") != "stderr"
+        ]
+        for output in cell.outputs:
+            content = output.get("data", output)
+            for key in [key for key in content if key.startswith("text")]:
+                content[key] = machine_path.sub(lambda found: folders[found[0]], content[key])
+    nbformat.write(notebook, path)

@@ -1,0 +1,86 @@
+"""`make reproduce`: run the notebooks whose results are out of date, and write the report."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import joblib
+from tqdm import tqdm
+
+from experiments.runner import results
+from experiments.runner.execute import Job, execute
+from experiments.runner.notebooks import every_notebook, find_notebook
+from experiments.runner.provenance import is_current, prepare, provenance
+from experiments.runner.report import write_report
+from facelib.workers import run_all
+
+REPORTS = Path("reports")
+# These report running times, so nothing may run beside them.
+_TIMED = ("03_search", "10_running_time", "17_verification")
+
+
+def reproduce(profile: str, only: Sequence[str] = ()) -> bool:
+    """Run all notebooks, or `only` these. Return whether none failed."""
+    notebooks = sorted({find_notebook(word) for word in only}) or every_notebook()
+    setting = prepare(profile)
+    build = Path("build") / setting.profile
+    with results.locked(build):
+        jobs = [
+            Job(path, {"profile": setting.profile}, build, provenance(path, setting))
+            for path in notebooks
+        ]
+        jobs = [
+            job
+            for job in jobs
+            if not is_current(results.read_record(build, job.notebook.stem), job.provenance)
+        ]
+        print(
+            f"Profile {setting.profile}: {len(jobs)} to run, "
+            f"{len(notebooks) - len(jobs)} up to date.",
+            flush=True,
+        )
+        # Timed ones go first: with all cores, they fill the feature cache for the others.
+        failed = _run_each([job for job in jobs if job.notebook.stem in _TIMED], alone=True)
+        failed += _run_each([job for job in jobs if job.notebook.stem not in _TIMED], alone=False)
+
+        write_report(build, setting.profile)
+        if setting.profile == "full":
+            for path in notebooks:
+                results.publish(build, REPORTS, path.stem)
+            write_report(REPORTS, setting.profile)
+
+    if failed:
+        print(f"Failed: {', '.join(failed)}. Each one's traceback is in {build / 'failed'}.")
+    report = build
+    if setting.profile == "full":
+        records = {path.stem: results.read_record(build, path.stem) for path in notebooks}
+        if kept := [name for name, record in records.items() if not record or record["not_run"]]:
+            print(f"{REPORTS / 'README.md'} keeps its earlier results for {', '.join(kept)}.")
+        else:
+            report = REPORTS
+    print(f"{setting.notice} The report is in {report / 'README.md'}".strip())
+    return not failed
+
+
+def _run_each(jobs: list[Job], *, alone: bool) -> list[str]:
+    """Run the jobs, say how each went, and return the names of those that failed."""
+    if not alone:
+        jobs = [replace(job, processes=_share(job, len(jobs))) for job in jobs]
+    failed = []
+    failures = run_all(execute, jobs, label="notebooks", serial=alone)
+    for job, failure in zip(jobs, failures, strict=True):
+        name = job.notebook.stem
+        if record := results.read_record(job.folder, name):
+            lacking = f", not run: {', '.join(record['not_run'])}" if record["not_run"] else ""
+            tqdm.write(f"  {name}: {record['seconds']:.0f} s{lacking}")
+        else:
+            failed.append(name)
+            tqdm.write(f"  {name}: FAILED, {failure}")
+    return failed
+
+
+def _share(job: Job, jobs: int) -> int:
+    """The job's processes. A second one keeps cores busy while the last long notebook ends."""
+    cores = joblib.cpu_count()
+    least = 2 if job.parameters["profile"] == "full" else 1
+    return min(cores, max(least, cores // jobs))

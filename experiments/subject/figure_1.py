@@ -1,0 +1,84 @@
+"""Figure 1: a page made of ORL faces, drawn with its network."""
+
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+from PIL import Image
+from scipy.special import expit
+
+from experiments.datasets import orl
+from experiments.theme import BLUE, GREY, ORANGE
+from facelib.biography.model import Answer
+from facelib.biography.page import Page, PageImage
+from facelib.faces.photo import read_photo
+
+_GAP = 60
+_ROW = {"X": 175, "Y": 235, "S": 300, "D": 365}
+
+
+def example_page(folder: Path) -> Page:
+    """Like the paper's: an infobox portrait, and a photo of three whose caption gives no places."""
+    photos = orl()
+    contents = [
+        ("Anna_Alder.png", "Alder in 1993", [("s10", 0)]),
+        ("Team_1994.png", "Alder with two colleagues", [("s05", 0), ("s21", 0), ("s10", 3)]),
+    ]
+    images: list[PageImage] = []
+    for name, caption, people in contents:
+        paths = [photos.take(photos.names == person).paths[number] for person, number in people]
+        border = ((12, 12), (12, 12), (0, 0))
+        photo = np.hstack([np.pad(read_photo(path), border, constant_values=45) for path in paths])
+        Image.fromarray(photo).save(folder / name)
+        images.append(PageImage(folder / name, name, caption, infobox=not images, name=name))
+    return Page("Anna Alder", tuple(images))
+
+
+def draw_network(answer: Answer) -> Figure:
+    """Observed variables are grey. Each Y is coloured by the answer."""
+    faces = answer.faces
+    figure, axes = plt.subplots(figsize=(7.5, 6))
+    lefts = np.cumsum([0] + [photo.size[0] + _GAP for photo in faces.photos])
+    x = lefts[faces.image] + faces.boxes[:, 0] + faces.boxes[:, 2] / 2
+    for m, (image, photo) in enumerate(zip(faces.page.images, faces.photos, strict=True)):
+        assert image.path is not None
+        (width, height), left = photo.size, lefts[m]
+        axes.imshow(read_photo(image.path), extent=(left, left + width, height, 0))
+        place = "Infobox" if image.infobox else "Body"
+        axes.text(left, -6, f"{place}: {image.wiki_filename}\n“{image.caption}”", fontsize=9)
+        constraint = (x[faces.image == m].mean() + (40 if m else -40), _ROW["S"])
+        _node(axes, constraint, f"$S_{m + 1}$")
+        for i in np.flatnonzero(faces.image == m):
+            colour = BLUE if answer.is_subject[i] else ORANGE
+            box = faces.boxes[i]
+            axes.add_patch(
+                Rectangle((left + box[0], box[1]), *box[2:], fill=False, ec=colour, lw=2)
+            )
+            prior = expit(answer.network.local[i])
+            _node(axes, (x[i], _ROW["X"]), "$X$", f"alone:\n{prior:.2f}")
+            verdict = "subject" if answer.is_subject[i] else "other"
+            _node(axes, (x[i], _ROW["Y"]), "$Y$", f"{verdict}, {answer.scores[i]:.2f}\n", colour)
+            _arrow(axes, (x[i], _ROW["X"]), (x[i], _ROW["Y"]))
+            _arrow(axes, (x[i], _ROW["Y"]), constraint)
+    for i, j in zip(*np.nonzero(faces.image[:, None] < faces.image), strict=True):
+        pair = (x[j] - _GAP, _ROW["D"])
+        _node(axes, pair, "$D$", f"cosine\n{faces.cosines[i, j]:.2f}")
+        for end in (i, j):
+            _arrow(axes, (x[end], _ROW["Y"]), pair)
+    axes.set(xlim=(-10, lefts[-1] - _GAP + 20), ylim=(_ROW["D"] + 25, -35))
+    axes.axis("off")
+    return figure
+
+
+def _node(axes: Axes, at: tuple[float, float], name: str, note: str = "", colour: str = "") -> None:
+    axes.scatter(*at, s=650, color=colour or "#DDDDDD", edgecolor=GREY, zorder=3)
+    axes.text(*at, name, ha="center", va="center", color="white" if colour == BLUE else "black")
+    axes.text(at[0] + 19, at[1], note, va="center", fontsize=8)
+
+
+def _arrow(axes: Axes, start: tuple[float, float], end: tuple[float, float]) -> None:
+    style = {"arrowstyle": "-|>", "color": GREY, "shrinkA": 13, "shrinkB": 13}
+    axes.annotate("", end, start, arrowprops=style, zorder=2)

@@ -1,0 +1,61 @@
+"""The faces behind the simulated pages and the cosine histograms. The two share no person."""
+
+from collections.abc import Mapping
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from experiments.datasets import PhotoSet
+from experiments.face_sets import FaceSet, central_faces
+from experiments.verification.training import seen_people
+from facelib.biography.network import Histograms
+from facelib.errors import Unavailable
+from facelib.faces.viola_jones import ViolaJones
+from facelib.verify.similarity import pipeline
+
+PAIRS = 3000
+_MOST_PHOTOS, _STRANGERS = 8, 1000
+
+
+def split_people(photos: PhotoSet) -> tuple[PhotoSet, PhotoSet]:
+    """Photos for pairs, and for pages, of people whom the shipped LBP metrics never saw.
+
+    Every third person with several photos gives pairs.
+    """
+    names = pd.Series(photos.names)
+    unseen = ~names.isin(seen_people() if photos.title == "LFW" else [])
+    names = names[unseen & (names.groupby(names).cumcount() < _MOST_PHOTOS)]
+    several = names[names.duplicated(keep=False)]
+    for_pairs = several.index[several.isin(several.unique()[::3])]
+    for_pages = several.index.difference(for_pairs).union(
+        names.drop(several.index).index[:_STRANGERS]
+    )
+    return photos.take(for_pairs.to_numpy()), photos.take(for_pages.to_numpy())
+
+
+def described(photos: PhotoSet, features: str) -> FaceSet:
+    detector = None if features == "sface" else ViolaJones()
+    return central_faces(photos, pipeline(features), detector)
+
+
+def common_faces(sets: Mapping[str, FaceSet]) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """The names, and each kind of features, of the faces that every detector found."""
+    if not sets:
+        raise Unavailable("none of the chosen features can be computed")
+    first, *others = sets.values()
+    kept = np.all([np.isin(first.rows, faces.rows) for faces in [first, *others]], axis=0)
+    X = {name: faces.X[np.isin(faces.rows, first.rows[kept])] for name, faces in sets.items()}
+    return first.names[kept], X
+
+
+def pair_histograms(faces: FaceSet, seed: int = 0) -> Histograms:
+    """From 3,000 pairs of one person and 3,000 of two, or as many as there are."""
+    rng, X = np.random.default_rng(seed), faces.X
+    rows_of = pd.Series(faces.names).groupby(faces.names).indices
+    same = rng.permutation([pair for rows in rows_of.values() for pair in combinations(rows, 2)])
+    drawn = rng.integers(len(X), size=(2 * PAIRS, 2))
+    different = drawn[faces.names[drawn[:, 0]] != faces.names[drawn[:, 1]]]
+    return Histograms.of(
+        *(X[pairs[:PAIRS]].prod(axis=1).sum(axis=1) for pairs in (same, different))
+    )

@@ -1,0 +1,84 @@
+"""The correctly named photos that a notebook simulates its crawl from."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from experiments import datasets
+from experiments.datasets import PhotoSet
+from experiments.face_sets import FaceSet
+from experiments.features import all_faces, named_faces
+from experiments.notebook import Notebook
+from facelib.errors import InputError, Unavailable
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """A photo set, and which face of a photo bears its name."""
+
+    photos: PhotoSet
+    centred: bool
+    """The central face, as in LFW and ORL; otherwise the largest."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.photos.title} with simulated noise"
+
+    def faces(self, features: str) -> FaceSet:
+        if self.centred:
+            return named_faces(self.photos, features)
+        found = all_faces(self.photos, features)
+        rows = np.flatnonzero([len(faces) for faces in found])
+        if not len(rows):
+            raise InputError(f"{self.photos.title}: no face was found")
+        return FaceSet(self.photos.take(rows), [found[row].take([0]) for row in rows], rows)
+
+    def describe(self, features: str) -> np.ndarray:
+        """A row for each photo; NaN where its face was not found."""
+        faces = self.faces(features)
+        found = faces.X
+        X = np.full((len(self.photos), found.shape[1]), np.nan, np.float32)
+        X[faces.rows] = found
+        return X
+
+    def albums(self, n_names: int, seed: int) -> list[np.ndarray]:
+        """The shuffled photos of each of the most photographed people."""
+        _, person, counts = np.unique(self.photos.names, return_inverse=True, return_counts=True)
+        if n_names < 2 or len(counts) < 2:
+            raise InputError(f"{self.photos.title}: at least two names are needed")
+        rng = np.random.default_rng(seed)
+        listed = np.argsort(-counts, kind="stable")[:n_names]
+        return [rng.permutation(np.flatnonzero(person == one)) for one in listed]
+
+
+def load(
+    nb: Notebook, profile: str, photos: str, features: Sequence[str]
+) -> tuple[Corpus, dict[str, np.ndarray]]:
+    """The corpus, and its descriptions by each kind of features that can be had.
+
+    ``photos`` is a folder with a folder for each name; without it, LFW, or ORL for the sample.
+    """
+    with nb.required("LFW" if profile == "full" else "ORL"):
+        if photos:
+            corpus = Corpus(datasets.folder(photos), centred=False)
+        else:
+            corpus = Corpus(datasets.lfw() if profile == "full" else datasets.orl(), centred=True)
+    return corpus, each_available(nb, features, corpus.describe)
+
+
+def each_available(
+    nb: Notebook, features: Sequence[str], compute: Callable[[str], Result]
+) -> dict[str, Result]:
+    """Leave out features whose models are missing, and end the notebook if that is all of them."""
+    results = {}
+    for name in features:
+        with nb.optional(name):
+            results[name] = compute(name)
+    with nb.required("every experiment"):
+        if not results:
+            raise Unavailable("none of the chosen features can be computed")
+    return results

@@ -1,0 +1,1 @@
+"""A crawl on disk: read, build, store, correct, review, export."""

@@ -1,1 +1,0 @@
-"""Data sets, simulated label noise and the Wikimedia client."""

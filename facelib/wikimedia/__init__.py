@@ -1,0 +1,1 @@
+"""The Wikimedia client, and collecting photos by name."""

@@ -1,0 +1,81 @@
+from contextlib import suppress
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from facelib.errors import InputError
+from facelib.gallery import corrections as c
+
+A, B = "a" * 64, "b" * 64
+HEADER = "photo,sha256,x,y,w,h,name\n"
+FACES = pd.DataFrame(
+    [(A, 0, 0, 50, 50), (A, 40, 0, 50, 50), (B, 0, 0, 50, 50), (A, 0, 0, 50, 50)],
+    columns=["sha256", *c.BOX],
+)
+
+
+def read(folder, text, stored=c.NO_CORRECTIONS, listed=("Ada", "0000045")):
+    (folder / "c.csv").write_text(text, encoding="utf-8")
+    return c.add_corrections(stored, c.read_corrections(folder / "c.csv"), {"b.jpg": B}, listed)
+
+
+def test_a_row_reaches_the_face_it_overlaps_most_in_every_copy(tmp_path):
+    rows = read(
+        tmp_path, f"{HEADER}old.jpg,{A},8,3,50,52,Ada\n,{B},45,45,50,50,\n,{'c' * 64},0,0,50,50,"
+    )
+    latest, matched = c.match_corrections(rows, FACES)
+    assert (latest.tolist(), matched.tolist()) == ([0, -1, -1, 0], [True, False, False])
+
+
+def test_a_later_correction_wins(tmp_path):
+    stored = read(tmp_path, f"{HEADER},{A},0,0,50,50,Ada\n,{B},0,0,50,50,Ada")
+    rows = read(tmp_path, f"{HEADER},{A},1,1,50,50,\nb.jpg,,0,0,50,50,Bob", stored)
+    latest, _ = c.match_corrections(rows, FACES)
+    assert rows["name"][latest[[0, 2]]].tolist() == ["", "Bob"]
+
+
+def test_a_file_saved_again_by_a_spreadsheet(tmp_path):
+    plain = read(tmp_path, f"{HEADER}a.jpg,{A},0,0,50,50,0000045\nb.jpg,{B},0,0,50,50,Ada\n")
+    saved = f"\ufeffName;Photo;SHA256;X;Y;W;H\r\n45;a.jpg;{A};0;0,00;50.0;50\r\n;;;;;;\r\n"
+    assert read(tmp_path, f"{saved}ada ;b.jpg;{B.upper()};0;0;50;50\r\n").equals(plain)
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("a.jpg,1.2E+63,0,0,5,5,", "sha256"),
+        (f"a.jpg,{A},1.250,0,5,5,", "x"),
+        (f",{A},0,0,5,,", "h"),
+    ],
+)
+def test_a_bad_cell_is_named(tmp_path, row, cause):
+    with pytest.raises(InputError, match=f"c.csv, line 2: {cause} is"):
+        read(tmp_path, HEADER + row)
+
+
+def test_rows_that_cannot_count_are_reported(tmp_path):
+    with pytest.warns(UserWarning) as said:
+        rows = read(tmp_path, f"{HEADER}x.jpg,,0,0,5,5,Ada\n,{A},0,0,5,5,Ada\n,{A},0,0,5,5,Bob")
+    assert "line 2 ignored" in str(said[0].message) and "line 3 is over" in str(said[1].message)
+    assert rows["name"].tolist() == ["Bob"]
+
+
+@pytest.mark.filterwarnings("ignore:correction on line")
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from(["", "b.jpg", "x.jpg"]),
+            st.sampled_from(["", A, B]),
+            *[st.sampled_from(["0", "50", "50", "50", "7.5", "999999", "nan"])] * 4,
+            st.text(st.characters(codec="utf-8"), max_size=3),
+        ),
+        max_size=3,
+    )
+)
+def test_generated_rows_are_matched_or_refused(tmp_path_factory, rows):
+    with suppress(InputError):
+        table = read(tmp_path_factory.getbasetemp(), HEADER + "\n".join(map(",".join, rows)))
+        latest, matched = c.match_corrections(table, FACES)
+        assert matched[latest[latest >= 0]].all()

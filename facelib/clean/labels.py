@@ -1,5 +1,6 @@
 """`clean_labels`: label refinement that can also answer "nobody listed"."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,9 @@ from facelib.clean.scale import Scale, estimate_scale
 from facelib.errors import InputError
 from facelib.refine.labels import decode_labels, encode_labels
 from facelib.search.features import as_features
+
+DOUBTFUL_BELOW = 0.9
+"""A face is doubtful if it is undecided, or its confidence is below this."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +36,12 @@ class Cleaned:
     """A number that near-copies share; -1 for a face without any."""
     scale: Scale
     """Not public: what a gallery needs to name new faces."""
+    person: np.ndarray
+    """A number that the faces of one person share; -1 for someone seen once."""
+    runner_up: np.ndarray
+    """The likeliest name besides the answer, or no name."""
+    reason: np.ndarray
+    """Why the face got its answer, in plain words."""
 
 
 def clean_labels(
@@ -110,4 +120,49 @@ def clean_faces(
         findings=findings_table(decision.findings, names),
         duplicate_group=views.duplicate_groups(),
         scale=scale,
+        person=codes.clip(NOBODY),
+        runner_up=decode_labels(names, np.where(codes == folders, -1, folders)),
+        reason=status.astype(object),
     )
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """All that is known of a crawl before any correction."""
+
+    X: ArrayLike
+    given: np.ndarray
+    groups: ArrayLike | None
+    usual: Scale | None
+
+
+def survey_faces(
+    X: ArrayLike,
+    given: ArrayLike,
+    groups: ArrayLike | None = None,
+    *,
+    captions: Sequence[tuple[int, str]] | None = None,
+    copies: ArrayLike | None = None,
+    detector_scores: ArrayLike | None = None,
+    usual: Scale | None = None,
+) -> Survey:
+    """The slow stage of cleaning, which no correction changes."""
+    return Survey(X, np.asarray(given), groups, usual)
+
+
+def decide_names(
+    survey: Survey,
+    names: ArrayLike | None = None,
+    fixed: ArrayLike | None = None,
+    *,
+    owns: ArrayLike | None = None,
+    inherited: ArrayLike | None = None,
+    merges: Mapping[str, str] | None = None,
+) -> Cleaned:
+    """The quick stage of cleaning: the survey's answers, with the corrections applied."""
+    y = survey.given
+    if names is not None and fixed is not None:
+        y = np.where(np.asarray(fixed), np.asarray(names), y)
+    if merges:
+        y = np.array([merges.get(name, name) for name in y.tolist()])
+    return clean_faces(survey.X, y, survey.groups, fixed, usual=survey.usual)

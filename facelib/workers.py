@@ -2,10 +2,11 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from typing import Any, TypeVar
 
@@ -29,8 +30,8 @@ def run_all(
     label: str,
     scheduler: str | None = None,
     serial: bool = False,
-) -> Iterator[Result]:
-    """Yield ``function(item)`` for each item, in order, with a progress bar on a terminal.
+) -> Generator[Result, None, None]:
+    """Yield ``function(item)`` for each item, in order, with a progress bar.
 
     Local workers are new processes with one native thread each, since a fork after faiss or
     numba has started threads can hang. ``serial`` is for work too short to repay their start.
@@ -43,7 +44,19 @@ def run_all(
         results = map(function, items)
     else:
         results = _on_cores(function, items)
-    yield from tqdm(results, desc=label, total=len(items), disable=None, leave=False)
+    yield from progress(results, label, len(items))
+
+
+def progress(items: Iterable[Item], label: str, total: int | None = None) -> Iterable[Item]:
+    """``items``, with a bar on a terminal or in a notebook cell once they have taken a moment.
+
+    The bar is text, which needs no widgets. TQDM_DISABLE=1 hides it.
+    """
+    in_notebook = "ipykernel" in sys.modules and sys.modules["IPython"].get_ipython() is not None
+    if not in_notebook and not sys.stderr.isatty():
+        return items
+    stream = sys.stdout if in_notebook else sys.stderr  # A notebook paints stderr as a warning.
+    return tqdm(items, label, total, leave=False, file=stream, delay=0.5, mininterval=0.25)
 
 
 def _on_cores(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:

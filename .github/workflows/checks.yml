@@ -17,19 +17,19 @@ jobs:
       matrix:
         python: ["3.11", "3.14"]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
           cache: pip
           cache-dependency-path: requirements.lock
-      - run: make setup
+      - run: make setup PYTHON=python${{ matrix.python }}
       - run: make lint
         if: matrix.python == '3.11'
       # This comes first because it downloads the models, which the tests then use.
       - run: make reproduce PROFILE=sample
       - run: make test
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: always()
         with:
           name: sample-report-${{ matrix.python }}

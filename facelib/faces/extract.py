@@ -1,15 +1,15 @@
 """Photos to faces and features, on all cores, doing no work twice."""
 
 import hashlib
+import os
 import random
 import stat
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from facelib import settings
@@ -17,12 +17,17 @@ from facelib.errors import InputError, Unavailable
 from facelib.faces import cache
 from facelib.faces.photo import read_photo
 from facelib.faces.record import Faces, Pipeline
+from facelib.faces.thumbnail import thumbnail
 from facelib.files import sha256_of
-from facelib.workers import run_all
+from facelib.workers import progress, run_all
 
-_THUMBNAIL_PIXELS = 80
 _WORTH_WORKERS = 48
 _SAVE_EVERY_SECONDS = 1.0
+_MAX_BYTES = 10**9  # A file is read whole, and there may be a film among the photos.
+_CHANGED = "changed during the run"
+
+# From a photo's pixels and what is known of it to its finished record.
+Work = Callable[[np.ndarray, Faces], Faces]
 
 
 def extract(
@@ -37,19 +42,65 @@ def extract(
     With ``found``, one record a photo, those faces are described and nothing is detected.
     ``scheduler`` is the address of a Dask cluster whose workers can read the same paths.
     """
-    photos = _identify(paths) if found is None else list(found)
-    usable = [i for i, photo in enumerate(photos) if photo.sha256 and not photo.problem]
-    prefix = pipeline.key
-    keys = {i: _key(prefix, photos[i], given=found is not None) for i in usable}
-    done = {key: cache.decode(value) for key, value in cache.load(list(keys.values())).items()}
+    photos = _identify(paths) if found is None else found
+    work = partial(_describe, pipeline, found is None)
+    return _cached(paths, photos, _keys(pipeline.key, photos, found is not None), work, scheduler)
 
+
+def at_boxes(
+    paths: Sequence[Path], boxes: Sequence[np.ndarray], *, scheduler: str | None = None
+) -> list[Faces]:
+    """Records of faces that were found elsewhere, from a (k, 4) array of x, y, w, h per photo.
+
+    No model runs. The boxes keep their values and order, and may hang over the photo's edge.
+    A box that lies wholly outside is the photo's ``problem``.
+    """
+    photos = []
+    for photo, given in zip(_identify(paths), boxes, strict=True):
+        k = len(given)
+        blank = np.full((k, 5, 2), np.nan, "f4"), np.ones(k, "f4"), np.empty((k, 0), "f4")
+        known = Faces(np.reshape(given, (k, 4)), *blank, sha256=photo.sha256)
+        photos.append(photo if photo.problem else known)
+    return _cached(paths, photos, _keys("boxes", photos, True), _cut_boxes, scheduler)
+
+
+def _describe(pipeline: Pipeline, detect: bool, image: np.ndarray, faces: Faces) -> Faces:
+    if detect:
+        faces = _with_thumbnails(image, pipeline.detect(image))
+    return replace(faces, features=pipeline.describe(image, faces)) if faces else faces
+
+
+def _cut_boxes(image: np.ndarray, faces: Faces) -> Faces:
+    height, width = image.shape[:2]
+    for x, y, w, h in faces.boxes.tolist():
+        if not (max(x, 0) < min(x + w, width) and max(y, 0) < min(y + h, height)):
+            box = f"{x:g},{y:g},{w:g},{h:g}"
+            return Faces(problem=f"the box {box} is outside the photo of {width} x {height} pixels")
+    return _with_thumbnails(image, faces)
+
+
+def _with_thumbnails(image: np.ndarray, faces: Faces) -> Faces:
+    thumbnails = map(partial(thumbnail, image), faces.boxes, faces.points)
+    return replace(faces, thumbnails=tuple(thumbnails))
+
+
+def _cached(
+    paths: Sequence[Path],
+    photos: Sequence[Faces],
+    keys: dict[int, str],
+    work: Work,
+    scheduler: str | None,
+) -> list[Faces]:
+    """Do the ``work`` on each photo that has a key, unless the cache holds its result."""
+    done = {key: cache.decode(value) for key, value in cache.load(list(keys.values())).items()}
     missing = {key: i for i, key in keys.items() if key not in done}
     # Runs side by side, such as a sweep's points, split the work: each takes the photos in an
     # order of its own, and looks in the cache again before each one. A cluster has no cache.
-    todo = random.Random().sample(list(missing), len(missing))
+    todo = [(key, paths[i].absolute(), photos[i]) for key, i in missing.items()]
+    random.Random().shuffle(todo)
     results = run_all(
-        partial(_process, pipeline, found is None, None if scheduler else settings.cache_dir()),
-        [(key, paths[missing[key]].absolute(), photos[missing[key]]) for key in todo],
+        partial(_process, work, None if scheduler else settings.cache_dir()),
+        todo,
         label="photos",
         scheduler=scheduler,
         serial=len(todo) < _WORTH_WORKERS,
@@ -57,23 +108,57 @@ def extract(
     unsaved: dict[str, bytes] = {}
     saved_at = time.monotonic()
     try:
-        for key, faces in zip(todo, results, strict=True):
-            done[key], unsaved[key] = faces, cache.encode(faces)
+        for (key, path, _), faces in zip(todo, results, strict=True):
+            done[key] = faces
+            if faces.sha256:
+                unsaved[key] = cache.encode(faces)
+            elif scheduler and faces.problem != _CHANGED and os.access(path, os.R_OK):
+                raise Unavailable(f"{path} {faces.problem} by a worker of the Dask cluster")
             if time.monotonic() - saved_at > _SAVE_EVERY_SECONDS:
                 cache.store(unsaved)
                 unsaved, saved_at = {}, time.monotonic()
     finally:
+        results.close()
         cache.store(unsaved)
-    return [done[keys[i]] if i in keys else photo for i, photo in enumerate(photos)]
+    # Copies of a file share one result, but not the loss of the copy that was to be read.
+    lost = {keys[i]: i for i in missing.values() if not done[keys[i]].sha256}
+    if others := {i: key for i, key in keys.items() if lost.get(key, i) != i}:
+        photos = _cached(paths, photos, others, work, scheduler)
+    return [done[keys[i]] if i in keys and i not in others else p for i, p in enumerate(photos)]
+
+
+def _process(work: Work, cache_dir: Path | None, task: tuple[str, Path, Faces]) -> Faces:
+    """One photo's record. It has no hash if it says nothing of the content that was hashed."""
+    key, path, photo = task
+    if cache_dir and (stored := cache.load([key], cache_dir)):
+        return cache.decode(stored[key])
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        return _unreadable(error)
+    if hashlib.sha256(content).hexdigest() != photo.sha256:
+        return Faces(problem=_CHANGED)
+    try:
+        image = read_photo(content)
+    except InputError as error:
+        return Faces(sha256=photo.sha256, problem=str(error))
+    faces = work(image, photo)
+    faces = faces or Faces(problem=faces.problem or "no face found")
+    return replace(faces, sha256=photo.sha256, size=(image.shape[1], image.shape[0]))
 
 
 def _digest(*parts: bytes) -> str:
     return hashlib.sha256(b"\0".join(parts)).hexdigest()[:32]
 
 
-def _key(pipeline: str, photo: Faces, *, given: bool) -> str:
-    faces = [photo.boxes.tobytes(), photo.points.tobytes()] if given else []
-    return _digest(pipeline.encode(), photo.sha256.encode(), *faces)
+def _keys(work: str, photos: Sequence[Faces], given: bool) -> dict[int, str]:
+    """The cache's key for each usable photo, by its place. Faces that are given are part of it."""
+    keys = {}
+    for i, photo in enumerate(photos):
+        if photo.sha256 and not photo.problem:
+            faces = [photo.boxes.tobytes(), photo.points.tobytes()] if given else []
+            keys[i] = _digest(work.encode(), photo.sha256.encode(), *faces)
+    return keys
 
 
 def _identify(paths: Sequence[Path]) -> list[Faces]:
@@ -85,13 +170,15 @@ def _identify(paths: Sequence[Path]) -> list[Faces]:
         except (OSError, ValueError) as error:
             photos[path] = _unreadable(error)
             continue
-        if stat.S_ISREG(info.st_mode):
+        if not stat.S_ISREG(info.st_mode):
+            photos[path] = Faces(problem="not a file")
+        elif info.st_size > _MAX_BYTES:
+            photos[path] = Faces(problem="larger than a gigabyte")
+        else:
             state = (info.st_ino, info.st_size, info.st_mtime_ns, info.st_ctime_ns)
             stamps[path] = _digest(bytes(path.absolute()), repr(state).encode())
-        else:
-            photos[path] = Faces(problem="not a file")
     known, new = cache.load(list(stamps.values())), {}
-    for path, stamp in stamps.items():
+    for path, stamp in progress(stamps.items(), "files"):
         try:
             if stamp not in known:
                 known[stamp] = new[stamp] = sha256_of(path).encode()
@@ -104,38 +191,3 @@ def _identify(paths: Sequence[Path]) -> list[Faces]:
 
 def _unreadable(error: Exception) -> Faces:
     return Faces(problem=f"cannot be read ({getattr(error, 'strerror', error)})")
-
-
-def _process(
-    pipeline: Pipeline, detect: bool, cache_dir: Path | None, task: tuple[str, Path, Faces]
-) -> Faces:
-    key, path, faces = task
-    if cache_dir and (stored := cache.load([key], cache_dir)):
-        return cache.decode(stored[key])
-    sha256 = faces.sha256
-    try:
-        image = read_photo(path)
-    except InputError as error:
-        return Faces(sha256=sha256, problem=str(error))
-    except OSError as error:
-        # It was readable a moment ago, so this is no fault of the photo and must not be cached.
-        raise Unavailable(f"{path}: a worker cannot read it ({error.strerror})") from error
-    size = (image.shape[1], image.shape[0])
-    if detect:
-        faces = pipeline.detect(image)
-        faces = replace(faces, thumbnails=tuple(_thumbnail(image, box) for box in faces.boxes))
-    if not faces:
-        return Faces(sha256=sha256, size=size, problem="no face found")
-    return replace(faces, features=pipeline.describe(image, faces), sha256=sha256, size=size)
-
-
-def _thumbnail(image: np.ndarray, box: np.ndarray) -> bytes:
-    x, y, w, h = box.tolist()
-    side = min(round(1.2 * max(w, h)), *image.shape[:2])
-    left = min(max(x + (w - side) // 2, 0), image.shape[1] - side)
-    top = min(max(y + (h - side) // 2, 0), image.shape[0] - side)
-    square = image[top : top + side, left : left + side]
-    method = cv2.INTER_AREA if side > _THUMBNAIL_PIXELS else cv2.INTER_LINEAR
-    small = cv2.resize(square, (_THUMBNAIL_PIXELS,) * 2, interpolation=method)
-    options = [cv2.IMWRITE_JPEG_QUALITY, 70, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
-    return cv2.imencode(".jpg", small[..., ::-1], options)[1].tobytes()

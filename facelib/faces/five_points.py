@@ -38,3 +38,9 @@ def warp(image: np.ndarray, matrix: np.ndarray, side: int) -> np.ndarray:
 def align(image: np.ndarray, points: np.ndarray, side: int = SIDE) -> np.ndarray:
     """The square crop in which the five points best match the frame."""
     return warp(image, similarity(points, FRAME * side / SIDE), side)
+
+
+def quarter_turns(points: np.ndarray) -> int:
+    """The ``k`` for which ``np.rot90(photo, k)`` shows this face upright; 0 for NaN points."""
+    x, y = np.nan_to_num(points[3:].mean(axis=0) - points[:2].mean(axis=0))  # Eyes to mouth.
+    return round(float(np.arctan2(-x, y)) / (np.pi / 2)) % 4

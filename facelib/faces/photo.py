@@ -5,7 +5,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
-import pi_heif
+import pillow_heif
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from facelib.errors import InputError
@@ -16,7 +16,7 @@ MAX_PIXELS = 120_000_000
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "GIF", "BMP", "TIFF", "PPM", "JPEG2000")
 _TOO_LARGE = f"larger than {MAX_PIXELS // 1_000_000} megapixels"
 
-pi_heif.register_heif_opener()
+pillow_heif.register_heif_opener()
 
 
 def read_photo(source: Path | bytes) -> np.ndarray:

@@ -8,6 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from facelib.errors import Unavailable
 from facelib.faces.record import Faces, detected
 
 _REVISION = 1
@@ -15,8 +16,13 @@ _SMALLEST_SIDE, _LARGEST_SIDE = 160, 1024
 
 
 @cache
-def _cascade(thread: int) -> cv2.CascadeClassifier:
+def _cascade(thread: int) -> "cv2.CascadeClassifier":
     """One for each thread, since a cascade keeps the image that it is working on."""
+    if not hasattr(cv2, "CascadeClassifier"):
+        raise Unavailable(
+            f"OpenCV {cv2.__version__} has no Viola-Jones detector. Uninstall it, then run: "
+            "pip install --force-reinstall 'opencv-python-headless<5'"
+        )
     folder = Path(cv2.__file__).parent / "data"
     return cv2.CascadeClassifier(str(folder / "haarcascade_frontalface_alt2.xml"))
 

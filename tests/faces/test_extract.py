@@ -7,12 +7,15 @@ import threading
 import time
 from contextlib import closing
 
+import numpy as np
 import pytest
 
 from facelib.errors import Unavailable
 from facelib.faces import cache
-from facelib.faces.extract import extract
+from facelib.faces.extract import at_boxes, extract
+from facelib.faces.photo import read_photo
 from facelib.faces.viola_jones import ViolaJones
+from facelib.workers import run_all
 
 
 @pytest.fixture(autouse=True)
@@ -93,6 +96,56 @@ def test_what_cannot_be_used_says_why(tmp_path):
     paths = [tmp_path / "page.jpg", tmp_path / "blank.pgm", tmp_path / "gone.jpg", tmp_path]
     problems = [faces.problem.split(" (")[0] for faces in extract(paths, ViolaJones())]
     assert problems == ["not an image", "no face found", "cannot be read", "not a file"]
+
+
+def test_given_boxes_keep_their_values_and_order(orl, tmp_path):
+    boxes = [np.array([[40, 50, 10, 10], [-5, 3, 90, 120]]), np.array([[92, 0, 30, 30]])] * 2
+    paths = [orl.paths[0], orl.paths[0], tmp_path / "gone.jpg", tmp_path]
+    good, outside, gone, _ = at_boxes(paths, boxes)
+    assert good.boxes.tolist() == boxes[0].tolist()
+    assert (good.size, len(good.sha256), good.problem) == ((92, 112), 64, "")
+    assert np.isnan(good.points).all()
+    square = read_photo(orl.paths[0])[49:61, 39:51]
+    assert read_photo(good.thumbnails[0]).mean() == pytest.approx(square.mean(), abs=2)
+    assert (len(outside), len(gone)) == (0, 0)
+    assert "92,0,30,30 is outside" in outside.problem
+    assert "cannot be read" in gone.problem
+    assert content(at_boxes(paths, boxes)[:2]) == content([good, outside])
+
+
+@pytest.fixture
+def meddle(monkeypatch):
+    """Run something once the photos are hashed, and before any is decoded."""
+
+    def arrange(action):
+        def after(*arguments, **options):
+            monkeypatch.setattr("facelib.faces.extract.run_all", run_all)
+            action()
+            return run_all(*arguments, **options)
+
+        monkeypatch.setattr("facelib.faces.extract.run_all", after)
+
+    return arrange
+
+
+def test_a_photo_rewritten_and_restored_keeps_its_own_face(orl, tmp_path, meddle):
+    photo = shutil.copyfile(orl.paths[0], tmp_path / "a.pgm")
+    meddle(lambda: shutil.copyfile(orl.paths[50], photo))
+    assert extract([photo], ViolaJones())[0].problem == "changed during the run"
+    shutil.copyfile(orl.paths[0], photo)
+    expected = ViolaJones().detect(read_photo(orl.paths[0])).boxes
+    assert extract([photo], ViolaJones())[0].boxes.tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize("lost", [0, 1])
+def test_a_photo_deleted_during_a_run_is_skipped_but_not_its_copy(orl, tmp_path, meddle, lost):
+    paths = [shutil.copyfile(orl.paths[0], tmp_path / name) for name in "ab"]
+    other = shutil.copyfile(orl.paths[1], tmp_path / "c")
+    meddle(lambda: (paths[lost].unlink(), other.unlink()))
+    found = extract([*paths, other], ViolaJones())
+    assert len(found[1 - lost]) == 1
+    assert found[2].problem == "cannot be read (No such file or directory)"
+    assert len(extract(orl.paths[1:2], ViolaJones())[0]) == 1
 
 
 def test_a_damaged_entry_or_file_is_made_again(orl, cold_cache):

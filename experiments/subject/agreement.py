@@ -12,8 +12,8 @@ from experiments.datasets import local_set
 from facelib.biography.caption import Caption, read_caption
 from facelib.biography.labels import read_labels
 from facelib.biography.names import BERT, RECOGNISERS, words
-from facelib.biography.page import Page, PageImage, read_page
-from facelib.biography.saved import read_saved_page
+from facelib.biography.pages.local import read_page, read_saved_page
+from facelib.biography.pages.page import Page, PageImage
 
 
 def real_captions() -> Iterator[tuple[str, Page, PageImage]]:

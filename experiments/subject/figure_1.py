@@ -13,7 +13,7 @@ from scipy.special import expit
 from experiments.datasets import orl
 from experiments.theme import BLUE, GREY, ORANGE
 from facelib.biography.model import Answer
-from facelib.biography.page import Page, PageImage
+from facelib.biography.pages.page import Page, PageImage
 from facelib.faces.photo import read_photo
 
 _GAP = 60

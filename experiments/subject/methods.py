@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from facelib.biography.features import APPENDIX, CLOSEST_MATCH, FIXED, TEXT, Words
-from facelib.biography.fit import PAPER_GRID, PRIOR, fit, fit_local
+from facelib.biography.cues import ADDED, APPENDIX, CLOSEST_MATCH, STATIC, TEXT, Words
+from facelib.biography.fit import Grid, fit
 from facelib.biography.inference import most_probable
 from facelib.biography.labels import OTHER, SUBJECT, LabelledPage
 from facelib.biography.model import SubjectModel
@@ -18,6 +18,27 @@ Method = Callable[[PageFaces], np.ndarray]
 JOINT, EXTENDED = "Joint model", "Joint model, extended"
 AS_SHIPPED = "Shipped model, not refitted"
 _THRESHOLD_PAIRS = 500
+PAPER_GRID = Grid(rare=(0.003, 0.01, 0.03, 0.1, 0.3), damping=(0.0,), trust=(np.inf,))
+
+_WEAK, _FAIR, _STRONG = 0.5, 1.5, 3.0
+PRIOR = {name: 0.0 for name in APPENDIX + ADDED if name not in CLOSEST_MATCH} | {
+    "bias": _WEAK,
+    "nameInImageFile": _WEAK,
+    "negWordInFname": -_WEAK,
+    "secondNameInCaption": -_WEAK,
+    "pr_imSource": _STRONG,
+    "isTheLargestFace": _WEAK,
+    "captionShowsSubject": _FAIR,
+    "captionShowsOnlyOthers": -_STRONG,
+    "fileShowsOnlyOthers": -_FAIR,
+    "placeAgrees": _STRONG,
+    "placeDisagrees": -_STRONG,
+    "orderAgrees": _WEAK,
+    "orderDisagrees": -_WEAK,
+    "logFaces": -_FAIR,
+    "logRelativeSize": _FAIR,
+}
+"""Where the weights start, in log odds: a few labelled pages cannot teach what a caption means."""
 
 
 def prior_model(features: str, histograms: Histograms, words: Words) -> SubjectModel:
@@ -33,11 +54,11 @@ def paper_model(features: str, histograms: Histograms, words: Words) -> SubjectM
 
 def text_methods(start: SubjectModel, pages: Sequence[LabelledPage]) -> dict[str, Method]:
     """Those that compare no faces."""
-    text = fit_local(replace(start, weights=dict.fromkeys(TEXT, 0.0)), pages)
+    text = fit(replace(start, weights=dict.fromkeys(TEXT, 0.0)), pages, None)
     return {
         "Every face": lambda faces: np.ones(len(faces), bool),
         "Largest face of each image": lambda faces: (
-            faces.fixed[:, FIXED.index("isTheLargestFace")] > 0
+            faces.cues[:, STATIC.index("isTheLargestFace")] > 0
         ),
         "Text only": partial(_independently, text),
     }
@@ -49,10 +70,10 @@ def visual_methods(start: SubjectModel, pages: Sequence[LabelledPage]) -> dict[s
     paper = paper_model(start.features, start.histograms, start.words)
     return {
         "Image only": partial(_like_the_reference, _threshold(pages)),
-        "Image-text": partial(_independently, fit_local(replace(start, weights=plain), pages)),
+        "Image-text": partial(_independently, fit(replace(start, weights=plain), pages, None)),
         JOINT: partial(jointly, fit(paper, pages, PAPER_GRID)),
         "Image-text, extended": partial(
-            _independently, fit_local(replace(start, weights=plain | PRIOR), pages)
+            _independently, fit(replace(start, weights=plain | PRIOR), pages, None)
         ),
         EXTENDED: partial(jointly, fit(start, pages)),
     }
@@ -71,7 +92,7 @@ def _like_the_reference(threshold: float, faces: PageFaces) -> np.ndarray:
     if not len(faces):
         return np.zeros(0, bool)
     alone = np.flatnonzero(np.bincount(faces.image)[faces.image] == 1)
-    largest = np.flatnonzero(faces.fixed[:, FIXED.index("isTheLargestFace")])
+    largest = np.flatnonzero(faces.cues[:, STATIC.index("isTheLargestFace")])
     reference = [*alone, *largest][0]
     return (faces.cosines[reference] > threshold) | (np.arange(len(faces)) == reference)
 

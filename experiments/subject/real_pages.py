@@ -18,14 +18,13 @@ from experiments.subject.methods import (
     visual_methods,
 )
 from experiments.subject.published import group_of
-from facelib.biography.features import Words
-from facelib.biography.fit import Grid, fit
+from facelib.biography.cues import Words
+from facelib.biography.fit import Grid, fit, learn_words
 from facelib.biography.labels import OTHER, SUBJECT, UNKNOWN, LabelledPage, label_faces, read_labels
 from facelib.biography.model import SubjectModel
 from facelib.biography.network import Histograms
-from facelib.biography.page import read_page
-from facelib.biography.page_faces import find_faces, with_faces
-from facelib.biography.word_lists import learn_words
+from facelib.biography.page_faces import faces_of, with_faces
+from facelib.biography.pages.local import read_page
 from facelib.errors import Unavailable
 from facelib.faces.record import Pipeline
 
@@ -37,7 +36,7 @@ def labelled_pages(pipeline: Pipeline, last: int | None = None) -> list[Labelled
     """All of them, or the ``last`` few by name."""
     root, labels = local_set("wikipedia") / "pages", _labels(last)
     names = sorted(set(labels.page))
-    return [label_faces(find_faces(read_page(root / name), pipeline), labels) for name in names]
+    return [label_faces(faces_of(read_page(root / name), pipeline), labels) for name in names]
 
 
 def detection(pages: Sequence[LabelledPage]) -> dict[str, int]:

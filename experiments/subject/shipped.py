@@ -7,11 +7,10 @@ from experiments.datasets import lfw
 from experiments.subject.methods import prior_model
 from experiments.subject.people import described, pair_histograms, split_people
 from experiments.subject.real_pages import labelled_pages
-from facelib.biography.features import Words
-from facelib.biography.fit import fit
+from facelib.biography.cues import Words
+from facelib.biography.fit import fit, learn_words
 from facelib.biography.model import SHIPPED, SubjectModel, save_model
 from facelib.biography.page_faces import page_pipeline
-from facelib.biography.word_lists import learn_words
 
 
 def fit_shipped(features: str) -> SubjectModel:

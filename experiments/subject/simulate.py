@@ -12,8 +12,8 @@ import pandas as pd
 
 from experiments.subject.published import GROUPS
 from facelib.biography.labels import LabelledPage
-from facelib.biography.page import Page, PageImage
 from facelib.biography.page_faces import with_faces
+from facelib.biography.pages.page import Page, PageImage
 from facelib.faces.record import Faces
 from facelib.verify.similarity import similarity
 

@@ -15,10 +15,10 @@ from experiments.subject.methods import (
 )
 from experiments.subject.published import AVERAGE, GROUPS, group_of
 from experiments.subject.simulate import SimulatedPage
-from facelib.biography.features import Words
+from facelib.biography.cues import Words
+from facelib.biography.fit import learn_words
 from facelib.biography.model import SHIPPED, load_model
 from facelib.biography.network import Histograms
-from facelib.biography.word_lists import learn_words
 
 _TRAINING_SHARE = 0.7
 

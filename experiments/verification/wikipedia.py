@@ -7,7 +7,7 @@ import pandas as pd
 
 from experiments.datasets import PhotoSet, local_set
 from experiments.verification.benchmark import Benchmark
-from facelib.biography.page import read_page
+from facelib.biography.pages.local import read_page
 from facelib.files import read_csv
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from facelib.biography.names import Recogniser, by_rule, fold, name_parts, words
-from facelib.biography.page import Link
+from facelib.biography.pages.page import Link
 from facelib.biography.vocabulary import (
     GENERATIONS,
     KEEPSAKES,

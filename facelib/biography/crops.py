@@ -15,8 +15,8 @@ _MARGIN = 1 / 3  # The paper's.
 _SMALLEST_FACE = 64  # A thumbnail's face is enlarged to this height, so that detectors find it.
 
 
-def save_subject_faces(answer: Answer, root: Path) -> int:
-    """Write one crop for each subject face, with its credit, and return how many.
+def save_subject_faces(answer: Answer, root: Path) -> None:
+    """Write one crop for each subject face, with its credit.
 
     A crop's name comes from its photo's content and its box, so a second run adds no copies.
     """
@@ -36,7 +36,6 @@ def save_subject_faces(answer: Answer, root: Path) -> int:
         credits[name] = replace(image.credit, source=image.credit.source or origin)
     if credits:
         write_credits(folder, read_credits(folder) | credits)
-    return len(credits)
 
 
 def _crop(photo: np.ndarray, box: np.ndarray) -> Image.Image:

@@ -1,37 +1,21 @@
 """Fit a model to labelled pages, starting from another: the prior, or a shipped one."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
 from scipy.special import expit, log_expit
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from facelib.biography.features import ADDED, ALL, APPENDIX, CLOSEST_MATCH
+from facelib.biography.cues import ALL, Words
 from facelib.biography.labels import OTHER, SUBJECT, UNKNOWN, LabelledPage
 from facelib.biography.model import SubjectModel
 from facelib.biography.network import BINS, Histograms, log_ratio, rarely_ratio, redundancy
+from facelib.biography.vocabulary import NEGATIVE
 
-_WEAK, _FAIR, _STRONG = 0.5, 1.5, 3.0
-PRIOR = {name: 0.0 for name in APPENDIX + ADDED if name not in CLOSEST_MATCH} | {
-    "bias": _WEAK,
-    "nameInImageFile": _WEAK,
-    "negWordInFname": -_WEAK,
-    "secondNameInCaption": -_WEAK,
-    "pr_imSource": _STRONG,
-    "isTheLargestFace": _WEAK,
-    "captionShowsSubject": _FAIR,
-    "captionShowsOnlyOthers": -_STRONG,
-    "fileShowsOnlyOthers": -_FAIR,
-    "placeAgrees": _STRONG,
-    "placeDisagrees": -_STRONG,
-    "orderAgrees": _WEAK,
-    "orderDisagrees": -_WEAK,
-    "logFaces": -_FAIR,
-    "logRelativeSize": _FAIR,
-}
-"""Where the weights start, in log odds: a few labelled pages cannot teach what a caption means."""
-
+_LIST_LENGTH = 25
 _FOLDS = 5
 _WORTH_A_CHANGE = 1.0  # In log likelihood, over the starting model's own settings.
 
@@ -48,24 +32,23 @@ class Grid:
 
 
 FULL_GRID = Grid()
-PAPER_GRID = Grid(rare=(0.003, 0.01, 0.03, 0.1, 0.3), damping=(0.0,), trust=(np.inf,))
 
 
-def fit_local(start: SubjectModel, pages: Sequence[LabelledPage]) -> SubjectModel:
-    """Fit the maximum entropy model alone, over the features that ``start`` has weights for."""
-    return _with_weights(start, *_examples(start, pages))
-
-
-def fit(start: SubjectModel, pages: Sequence[LabelledPage], grid: Grid = FULL_GRID) -> SubjectModel:
+def fit(
+    start: SubjectModel, pages: Sequence[LabelledPage], grid: Grid | None = FULL_GRID
+) -> SubjectModel:
     """Fit the weights, and choose the network's settings if there is a person to hold out.
 
     The grid is scored, over folds of people, by how probable each held-out face's label is given
-    its text and its comparisons with the page's other labelled faces.
+    its text and its comparisons with the page's other labelled faces. With no grid, only the
+    maximum entropy model is fitted. It uses the cues that ``start`` has weights for.
     """
     X, y = _examples(start, pages)
-    model = _with_weights(start, X, y)
+    prior = np.array([*start.weights.values()])
+    weights = maximum_entropy(X, y, prior).tolist()
+    model = replace(start, weights=dict(zip(start.weights, weights, strict=True)))
     people = {person: i for i, person in enumerate(sorted({page.person for page in pages}))}
-    if len(people) < 2:
+    if len(people) < 2 or grid is None:
         return model
     counts = _pair_counts(start.histograms, pages, {0.0, start.damping, *grid.damping})
     with_subjects = counts[0.0][0]
@@ -76,13 +59,16 @@ def fit(start: SubjectModel, pages: Sequence[LabelledPage], grid: Grid = FULL_GR
     fits = dict.fromkeys([own, *product(grid.trust, grid.rare, grid.damping)], 0.0)
     fits[own] = _WORTH_A_CHANGE
     for fold in np.unique(fold_of):
-        held = fold_of == fold
-        local = X[held] @ maximum_entropy(X[~held], y[~held], np.array([*start.weights.values()]))
+        tested = fold_of == fold
+        local = X[tested] @ maximum_entropy(X[~tested], y[~tested], prior)
         ratios = {}
         for trust in {np.inf, *grid.trust}:
-            mixed = _pooled(start.histograms, with_subjects[~held], y[~held], trust)
+            mixed = _pooled(start.histograms, with_subjects[~tested], y[~tested], trust)
             ratios[trust] = log_ratio(mixed.same, mixed.different)
-        signs, compared = 2 * y[held] - 1, {key: value[:, held] for key, value in counts.items()}
+        signs, compared = (
+            2 * y[tested] - 1,
+            {key: value[:, tested] for key, value in counts.items()},
+        )
         for trust, rare, damping in fits:
             subjects, others = compared[damping]
             likeness = subjects @ ratios[trust] - others @ rarely_ratio(ratios[trust], rare)
@@ -90,6 +76,44 @@ def fit(start: SubjectModel, pages: Sequence[LabelledPage], grid: Grid = FULL_GR
     trust, rare, damping = max(fits, key=fits.__getitem__)
     histograms = _pooled(start.histograms, with_subjects, y, trust)
     return replace(model, histograms=histograms, rare=rare, damping=damping)
+
+
+def learn_words(pages: Sequence[LabelledPage], start: Words) -> Words:
+    """Appendix I's lists: ``start``, with the positive, left and right words of these pages."""
+    positive, left, right = [], [], []
+    for page in pages:
+        faces = page.faces
+        showing = set(faces.image[page.labels == SUBJECT].tolist())
+        for image in set(faces.image[page.labels != UNKNOWN].tolist()):
+            caption, shows = faces.captions[image], image in showing
+            named = [mention for mention in caption.mentions if mention.shares_name]
+            positive.append((page.person, shows, caption.words - ENGLISH_STOP_WORDS - NEGATIVE))
+            left += [(page.person, shows, frozenset(mention.left)) for mention in named]
+            right += [(page.person, shows, frozenset(mention.right)) for mention in named]
+    return Words(
+        start.positive | _telling(positive),
+        start.left | _telling(left),
+        start.right | _telling(right),
+    )
+
+
+def _telling(uses: Iterable[tuple[str, bool, frozenset[str]]]) -> frozenset[str]:
+    """The words beside most people's subject faces, unless commoner beside other faces."""
+    people, counts = defaultdict(set), Counter[tuple[str, bool]]()
+    shown = total = 0
+    for person, shows, tokens in uses:
+        shown, total = shown + shows, total + 1
+        for token in tokens:
+            counts[token, shows] += 1
+            if shows:
+                people[token].add(person)
+    fit_to_list = [
+        token
+        for token in people
+        if len(people[token]) > 1
+        and counts[token, True] * (total - shown) >= counts[token, False] * shown
+    ]
+    return frozenset(sorted(fit_to_list, key=lambda t: (-len(people[t]), t))[:_LIST_LENGTH])
 
 
 def maximum_entropy(X: np.ndarray, y: np.ndarray, prior: np.ndarray) -> np.ndarray:
@@ -109,11 +133,6 @@ def maximum_entropy(X: np.ndarray, y: np.ndarray, prior: np.ndarray) -> np.ndarr
         while loss(w - step) > current:
             step /= 2
         w -= step
-
-
-def _with_weights(start: SubjectModel, X: np.ndarray, y: np.ndarray) -> SubjectModel:
-    weights = maximum_entropy(X, y, np.array([*start.weights.values()]))
-    return replace(start, weights=dict(zip(start.weights, weights.tolist(), strict=True)))
 
 
 def _examples(model: SubjectModel, pages: Sequence[LabelledPage]) -> tuple[np.ndarray, np.ndarray]:

@@ -43,15 +43,15 @@ def by_chunks(network: Network) -> np.ndarray:
     pivots = np.argsort(-network.local, kind="stable")[:_PIVOTS]
     waiting = np.setdiff1d(np.arange(n), pivots)
     y, odds = np.zeros(n, bool), np.full(n, -np.inf)
-    held = 0
+    settled = 0
     for start in range(0, max(len(waiting), 1), CHUNK - _PIVOTS):
         rows = np.concatenate([pivots, waiting[start : start + CHUNK - _PIVOTS]])
         chunk = network.take(rows)
         Y = (np.arange(2 ** len(rows))[:, None] >> np.arange(len(rows)) & 1).astype(bool)
-        Y = Y[(Y[:, :held] == y[rows[:held]]).all(axis=1)]
+        Y = Y[(Y[:, :settled] == y[rows[:settled]]).all(axis=1)]
         y[rows] = Y[chunk.score(Y).argmax()]
-        odds[rows[held:]] = chunk.margins(y[rows])[held:]
-        pivots, held = np.argsort(-odds, kind="stable")[:_PIVOTS], _PIVOTS
+        odds[rows[settled:]] = chunk.margins(y[rows])[settled:]
+        pivots, settled = np.argsort(-odds, kind="stable")[:_PIVOTS], _PIVOTS
     return y
 
 

@@ -14,6 +14,7 @@ from facelib.faces.record import overlap
 
 SUBJECT, OTHER, UNKNOWN = 1, 0, -1
 _BOX = ["x", "y", "w", "h"]
+_PLACE = ["page", "image", *_BOX]
 _LABELS = {
     **dict.fromkeys(["subject", "1", "1.0", "true", "yes"], SUBJECT),
     **dict.fromkeys(["other", "0", "0.0", "false", "no"], OTHER),
@@ -36,26 +37,33 @@ class LabelledPage:
         return self.faces.page.title
 
 
-def read_labels(path: Path) -> pd.DataFrame:
-    """Read ``page,image,x,y,w,h`` and either ``label`` or the command's own ``is_subject``."""
-    frame = files.read_csv(path, required=["page", "image", *_BOX])
+def read_labels(source: Path | pd.DataFrame) -> pd.DataFrame:
+    """Read ``page,image,x,y,w,h`` and either ``label`` or the answer's own ``is_subject``."""
+    if isinstance(source, pd.DataFrame):
+        name, where = "`fit`", "`fit`, row"
+        if absent := [column for column in _PLACE if column not in source]:
+            raise InputError(f"`fit` has no column named {absent[0]}")
+        frame = source.astype("string").fillna("").reset_index(drop=True)
+    else:
+        name, where = str(source), f"{source}, line"
+        frame = files.read_csv(source, required=_PLACE)
     column = "label" if "label" in frame else "is_subject"
     if column not in frame:
-        raise InputError(f"{path}: expected a column named label or is_subject")
+        raise InputError(f"{name}: expected a column named label or is_subject")
     labels = frame[column].str.lower().map(_LABELS)
     boxes = frame[_BOX].apply(pd.to_numeric, errors="coerce").astype(float)
     if labels.isna().any():
         line = labels.isna().idxmax()
         raise InputError(
-            f"{path}, line {line}: {column} is {frame[column][line]!r}; "
+            f"{where} {line}: {column} is {frame[column][line]!r}; "
             "write subject, other or unclear (or 1 or 0)"
         )
     is_box = (boxes.abs() < 1e6).all(axis=1) & (boxes[["w", "h"]] > 0).all(axis=1)
     if not is_box.all():
         line = is_box.idxmin()
         cells = ", ".join(frame.loc[line, _BOX])
-        raise InputError(f"{path}, line {line}: x, y, w, h must be a box in pixels, not {cells}")
-    return frame[["page", "image"]].join(boxes).assign(label=labels.astype(int))
+        raise InputError(f"{where} {line}: x, y, w, h must be a box in pixels, not {cells}")
+    return frame[["page", "image"]].astype(object).join(boxes).assign(label=labels.astype(int))
 
 
 def label_faces(faces: PageFaces, labels: pd.DataFrame) -> LabelledPage:

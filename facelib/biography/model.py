@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit
 
 from facelib import files
-from facelib.biography.features import ALL, CLOSEST_MATCH, Words, closest_match, word_features
+from facelib.biography.cues import ALL, CLOSEST_MATCH, Words, closest_match, word_cues
 from facelib.biography.inference import most_probable
 from facelib.biography.network import (
     BINS,
@@ -29,11 +29,26 @@ _LARGEST_NUMBER = 1e3
 
 
 @dataclass(frozen=True, eq=False)
+class Answer:
+    faces: PageFaces
+    network: Network
+    is_subject: np.ndarray
+    scores: np.ndarray
+    """Each face's probability of being the subject, given the answer for the other images."""
+    proven: bool
+
+    @property
+    def close_calls(self) -> np.ndarray:
+        """(n,) the faces whose odds are under 4 to 1, either way."""
+        return np.abs(self.scores - 0.5) < 0.3
+
+
+@dataclass(frozen=True, eq=False)
 class SubjectModel:
     features: str
-    """The face features whose cosines the histograms describe."""
+    """The pipeline whose cosines the histograms describe."""
     weights: Mapping[str, float]
-    """Of the maximum entropy model. A feature that is not named is not used."""
+    """Of the maximum entropy model. A cue that is not named is not used."""
     histograms: Histograms
     words: Words = Words()  # noqa: RUF009 (it is frozen)
     rare: float = 0.1
@@ -42,10 +57,10 @@ class SubjectModel:
     """A comparison is weighted by its redundancy to the power -damping. The paper's is 0."""
 
     def table(self, faces: PageFaces) -> np.ndarray:
-        """(n, len(ALL)) each face's features."""
+        """(n, len(ALL)) each face's cues."""
         levels = self.histograms.bins(faces.cosines) * len(CLOSEST_MATCH) // BINS
-        learnt = word_features(faces.captions, self.words)[faces.image]
-        return np.hstack([faces.fixed, learnt, closest_match(levels, faces.image)])
+        learnt = word_cues(faces.captions, self.words)[faces.image]
+        return np.hstack([faces.cues, learnt, closest_match(levels, faces.image)])
 
     def contributions(self, faces: PageFaces) -> np.ndarray:
         """(n, len(ALL)) terms that add up to each face's log odds from text and metadata."""
@@ -62,22 +77,11 @@ class SubjectModel:
         both, neither = weight * [ratio[bins], rarely_ratio(ratio, self.rare)[bins]]
         return Network(local, both, neither, faces.image)
 
-
-@dataclass(frozen=True, eq=False)
-class Answer:
-    faces: PageFaces
-    network: Network
-    is_subject: np.ndarray
-    scores: np.ndarray
-    """Each face's probability of being the subject, given the answer for the other images."""
-    proven: bool
-
-
-def find_subject(faces: PageFaces, model: SubjectModel) -> Answer:
-    network = model.network(faces)
-    best = most_probable(network)
-    scores = expit(network.margins(best.is_subject))
-    return Answer(faces, network, best.is_subject, scores, best.proven)
+    def answer(self, faces: PageFaces) -> Answer:
+        network = self.network(faces)
+        best = most_probable(network)
+        scores = expit(network.margins(best.is_subject))
+        return Answer(faces, network, best.is_subject, scores, best.proven)
 
 
 def save_model(model: SubjectModel, path: Path) -> None:
@@ -102,9 +106,9 @@ def load_model(path: Path) -> SubjectModel:
     try:
         return _from_record(json.loads(text))
     except (ValueError, TypeError, AttributeError, OverflowError, RecursionError) as error:
-        raise InputError(f"{path}: not a model that --save-model wrote: {error}") from error
+        raise InputError(f"{path}: not a model that `save_model` wrote: {error}") from error
     except KeyError as error:
-        raise InputError(f"{path}: not a model that --save-model wrote: no {error}") from error
+        raise InputError(f"{path}: not a model that `save_model` wrote: no {error}") from error
 
 
 def _from_record(record: dict) -> SubjectModel:
@@ -123,7 +127,7 @@ def _from_record(record: dict) -> SubjectModel:
     numbers = [low, high, *model.weights.values(), *shares.flat]
     checks = {
         f"features must be one of {', '.join(FEATURES)}": model.features in FEATURES,
-        "it has a weight for an unknown feature": set(model.weights) <= set(ALL),
+        "it has a weight for an unknown cue": set(model.weights) <= set(ALL),
         "a number is out of range": (np.abs(numbers) < _LARGEST_NUMBER).all() and high > low + 1e-6,
         f"a histogram must hold {BINS} shares": shares.shape == (2, BINS) and (shares >= 0).all(),
         "rare and damping must be from 0 to 1": 0 <= model.rare <= 1 and 0 <= model.damping <= 1,

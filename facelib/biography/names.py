@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from facelib import settings
-from facelib.biography.page import Link
+from facelib.biography.pages.page import Link
 from facelib.biography.vocabulary import (
     GENERATIONS,
     OPENERS,
@@ -127,7 +127,7 @@ def _bert() -> Any:
         model = transformers.AutoModelForTokenClassification.from_pretrained(BERT, **options)
         tokenizer = transformers.AutoTokenizer.from_pretrained(BERT, **options)
     except OSError as error:
-        raise Unavailable(f"cannot get {BERT} from Hugging Face; use --names rule") from error
+        raise Unavailable(f'cannot get {BERT} from Hugging Face; use `names="rule"`') from error
     return transformers.pipeline(
         "token-classification", model, tokenizer=tokenizer, aggregation_strategy="first", stride=32
     )

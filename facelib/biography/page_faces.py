@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from facelib.biography.caption import Caption, read_caption
-from facelib.biography.features import FIXED, fixed_features
+from facelib.biography.cues import STATIC, static_cues
 from facelib.biography.names import Recogniser, by_rule
-from facelib.biography.page import Page
+from facelib.biography.pages.page import Page
 from facelib.faces.extract import extract
 from facelib.faces.record import Faces, Pipeline
 from facelib.faces.sface import SFace
@@ -27,9 +27,9 @@ class PageFaces:
     """(n,) index of the image that holds each face."""
     boxes: np.ndarray
     cosines: np.ndarray
-    """(n, n) between the faces' features."""
-    fixed: np.ndarray
-    """(n, len(FIXED))."""
+    """(n, n) between the faces' embeddings."""
+    cues: np.ndarray
+    """(n, len(STATIC))."""
 
     def __len__(self) -> int:
         return len(self.image)
@@ -40,7 +40,7 @@ def page_pipeline(features: str) -> Pipeline:
     return SFace(enlarge=2.0, min_size=16) if features == "sface" else similarity.pipeline(features)
 
 
-def find_faces(page: Page, pipeline: Pipeline, recognise: Recogniser = by_rule) -> PageFaces:
+def faces_of(page: Page, pipeline: Pipeline, recognise: Recogniser = by_rule) -> PageFaces:
     found = iter(extract([image.path for image in page.images if image.path], pipeline))
     photos = [next(found) if image.path else Faces(problem=image.problem) for image in page.images]
     return with_faces(page, photos, recognise)
@@ -48,13 +48,12 @@ def find_faces(page: Page, pipeline: Pipeline, recognise: Recogniser = by_rule) 
 
 def with_faces(page: Page, photos: Sequence[Faces], recognise: Recogniser = by_rule) -> PageFaces:
     """From the described faces of each image."""
-    captions, fixed = [], [np.empty((0, len(FIXED)))]
-    for image, photo in zip(page.images, photos, strict=True):
-        captions.append(
-            read_caption(image.caption if photo else "", page.title, image.links, recognise)
-        )
-        if photo:
-            fixed.append(fixed_features(page.title, image, captions[-1], photo.boxes))
+    captions = [read_caption(i.caption, page.title, i.links, recognise) for i in page.images]
+    cues = [
+        static_cues(page.title, image, caption, photo.boxes)
+        for image, caption, photo in zip(page.images, captions, photos, strict=True)
+        if photo
+    ]
     X = np.vstack([photo.features for photo in photos if photo] or [np.empty((0, 1))])
     return PageFaces(
         page,
@@ -63,5 +62,5 @@ def with_faces(page: Page, photos: Sequence[Faces], recognise: Recogniser = by_r
         image=np.repeat(np.arange(len(photos)), [len(photo) for photo in photos]),
         boxes=np.vstack([photo.boxes for photo in [Faces(), *photos]]),
         cosines=similarity.similarity(X, X),
-        fixed=np.vstack(fixed),
+        cues=np.vstack([np.empty((0, len(STATIC))), *cues]),
     )

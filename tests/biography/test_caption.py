@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from facelib.biography.caption import read_caption
 from facelib.biography.names import by_bert, by_rule
-from facelib.biography.page import Link
+from facelib.biography.pages.page import Link
 
 TITLE = "Marie Curie (physicist)"
 

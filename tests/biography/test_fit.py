@@ -8,14 +8,14 @@ from hypothesis import strategies as st
 from scipy.optimize import brentq
 from sklearn.linear_model import LogisticRegression
 
-from facelib.biography.features import Words
-from facelib.biography.fit import PAPER_GRID, PRIOR, fit, maximum_entropy
+from experiments.subject.methods import PAPER_GRID, PRIOR
+from facelib.biography.cues import Words
+from facelib.biography.fit import fit, learn_words, maximum_entropy
 from facelib.biography.labels import LabelledPage, label_faces, read_labels
-from facelib.biography.model import SHIPPED, SubjectModel, find_subject, load_model, save_model
+from facelib.biography.model import SHIPPED, SubjectModel, load_model, save_model
 from facelib.biography.network import Histograms
-from facelib.biography.page import Page, PageImage
 from facelib.biography.page_faces import with_faces
-from facelib.biography.word_lists import learn_words
+from facelib.biography.pages.page import Page, PageImage
 from facelib.errors import InputError
 from facelib.faces.record import Faces
 
@@ -66,7 +66,7 @@ def test_cross_validation_distrusts_histograms_that_do_not_suit_the_pages():
     start = SubjectModel("sface", PRIOR, easy)
 
     def accuracy(model):
-        return np.mean([find_subject(p.faces, model).is_subject == labels for p in pages[8:]])
+        return np.mean([model.answer(p.faces).is_subject == labels for p in pages[8:]])
 
     assert accuracy(fit(start, pages[:8], PAPER_GRID)) < 0.7
     assert accuracy(fit(start, pages[:8])) > 0.95
@@ -99,7 +99,7 @@ def test_a_damaged_model_is_refused_or_works(tmp_path, data, value):
     except InputError as error:
         assert "model.json" in str(error)
     else:
-        assert np.isfinite(find_subject(page("Ann Alder", ["Alder", ""]), model).scores).all()
+        assert np.isfinite(model.answer(page("Ann Alder", ["Alder", ""])).scores).all()
 
 
 def test_labels_match_by_page_image_and_overlap(tmp_path):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facelib.biography.inputs import locate_article, open_pages
+from facelib.biography.pages.inputs import locate_article, open_pages
 from facelib.errors import InputError, Unavailable
 from tests.wiki_server import Reply
 
@@ -42,7 +42,7 @@ def test_a_mistyped_path_sends_no_request(wiki, pages, slip):
 
 
 def test_a_title_needs_a_contact(wiki, pages):
-    with pytest.raises(InputError, match=r"no such file or folder.*--contact"):
+    with pytest.raises(InputError, match=r"no such file or folder.*`contact`"):
         pages("Ada King", contact=None)
     assert wiki.times == []
 

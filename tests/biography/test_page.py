@@ -5,7 +5,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from facelib.biography.page import Page, PageImage, read_page
+from facelib.biography.pages.local import read_page
+from facelib.biography.pages.page import Page, PageImage
 from facelib.errors import InputError
 
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from facelib.biography.page import Link
-from facelib.biography.saved import read_saved_page
+from facelib.biography.pages.local import read_saved_page
+from facelib.biography.pages.page import Link
 from facelib.errors import InputError
 
 

@@ -8,7 +8,7 @@ from experiments.subject.methods import EXTENDED
 from experiments.subject.published import AVERAGE, GROUPS, TABLE_2, group_of
 from experiments.subject.simulate import simulate_long_page, simulate_pages
 from facelib.biography.labels import OTHER, SUBJECT
-from facelib.biography.model import SHIPPED, find_subject, load_model
+from facelib.biography.model import SHIPPED, load_model
 from facelib.biography.network import Histograms
 
 NAMES = np.arange(400).repeat(8)
@@ -54,7 +54,7 @@ def test_the_joint_model_gains_from_likeness_on_long_pages(pages):
 
 def test_a_page_of_300_faces_is_answered():
     page = simulate_long_page(NAMES, 300).seen_through(X)
-    answer = find_subject(page.faces, load_model(SHIPPED["sface"]))
+    answer = load_model(SHIPPED["sface"]).answer(page.faces)
     assert (answer.is_subject == page.labels).mean() > 0.8
 
 

@@ -1,4 +1,4 @@
-"""Each face's text and metadata features: those of Appendix I, by its names, and ours."""
+"""Cues: the paper's text and metadata features X. Appendix I's keep its names; ADDED are ours."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ import numpy as np
 
 from facelib.biography.caption import Caption, first_and_last_name, read_caption
 from facelib.biography.names import fold, name_parts, words
-from facelib.biography.page import PageImage
+from facelib.biography.pages.page import PageImage
 from facelib.biography.vocabulary import NEGATIVE, POSITIVE
 
 _CONJUNCTIONS = (
@@ -21,7 +21,7 @@ _CONJUNCTIONS = (
     ("nameInImageFile", "isTheLargestFace"),
 )
 _FACE_COUNTS = tuple(f"pr_imNumOfFaces={count}" for count in range(5))
-_FIXED_TEXT = (
+_STATIC_TEXT = (
     "bias",
     "nameInImageFile",
     "posWordInFname",
@@ -50,11 +50,11 @@ ADDED = (
     "logFaces",
     "logRelativeSize",
 )
-TEXT = _FIXED_TEXT + _LEARNT_TEXT
+TEXT = _STATIC_TEXT + _LEARNT_TEXT
 APPENDIX = TEXT + _LAYOUT + CLOSEST_MATCH
-FIXED = _FIXED_TEXT + _LAYOUT + ADDED
-"""The features that depend on nothing learnt."""
-ALL = FIXED + _LEARNT_TEXT + CLOSEST_MATCH
+STATIC = _STATIC_TEXT + _LAYOUT + ADDED
+"""The cues that depend on nothing learnt."""
+ALL = STATIC + _LEARNT_TEXT + CLOSEST_MATCH
 
 _BACKGROUND = 0.5  # Captions do not count faces under this share of the largest one's height.
 
@@ -68,8 +68,8 @@ class Words:
     right: frozenset[str] = frozenset()
 
 
-def fixed_features(title: str, image: PageImage, caption: Caption, boxes: np.ndarray) -> np.ndarray:
-    """The columns FIXED for the faces of one image."""
+def static_cues(title: str, image: PageImage, caption: Caption, boxes: np.ndarray) -> np.ndarray:
+    """The columns STATIC for the faces of one image."""
     stem = PurePosixPath(image.wiki_filename).stem
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]", " ", stem)
     file_words = set(words(spaced))
@@ -94,13 +94,13 @@ def fixed_features(title: str, image: PageImage, caption: Caption, boxes: np.nda
     }
     for first, second in _CONJUNCTIONS:
         found[f"{first}&{second}"] = found[first] * found[second]
-    table = np.zeros((len(boxes), len(FIXED)))
+    table = np.zeros((len(boxes), len(STATIC)))
     for name, value in found.items():
-        table[:, FIXED.index(name)] = value
+        table[:, STATIC.index(name)] = value
     return table
 
 
-def word_features(captions: Sequence[Caption], lists: Words) -> np.ndarray:
+def word_cues(captions: Sequence[Caption], lists: Words) -> np.ndarray:
     """posWordInCaption and the left and right words, for each caption."""
     table = np.zeros((len(captions), len(_LEARNT_TEXT)))
     for row, caption in zip(table, captions, strict=True):

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from facelib.biography.features import ALL, Words
+from facelib.biography.cues import ALL, Words
 from facelib.biography.model import SubjectModel
 from facelib.biography.network import Histograms
-from facelib.biography.page import Page, PageImage
 from facelib.biography.page_faces import with_faces
+from facelib.biography.pages.page import Page, PageImage
 from facelib.faces.record import Faces
 
 FLAT = Histograms(0, 1, np.full(20, 0.05), np.full(20, 0.05))

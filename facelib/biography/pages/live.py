@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import Any
 
 from facelib import settings
-from facelib.biography.markup import find_photos
-from facelib.biography.page import Page, PageImage
+from facelib.biography.pages.markup import find_photos
+from facelib.biography.pages.page import Page, PageImage
 from facelib.wikimedia.client import Client, Refused, field, pages_of
 from facelib.wikimedia.commons import RemotePhoto, look_up_photos, save_photo
 from facelib.wikimedia.text import parse_html, plain_text

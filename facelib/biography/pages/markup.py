@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from bs4 import Tag
 
-from facelib.biography.page import Link, PageImage
+from facelib.biography.pages.page import Link, PageImage
 from facelib.wikimedia.text import plain_text, visible_part, visible_text
 
 ICON_SIDE = 50  # Pixels. A picture shown narrower or lower than this is an icon.

@@ -1,4 +1,4 @@
-"""Turn a command's PAGE arguments into pages."""
+"""From what a user gives as a page, be it a path, a title or a URL, to its reader."""
 
 import os
 import re
@@ -9,9 +9,9 @@ from itertools import chain
 from pathlib import Path
 from urllib.parse import parse_qs, unquote, urlsplit
 
-from facelib.biography.live import fetch_pages
-from facelib.biography.page import Page, read_page
-from facelib.biography.saved import read_saved_page
+from facelib.biography.pages.live import fetch_pages
+from facelib.biography.pages.local import read_local
+from facelib.biography.pages.page import Page
 from facelib.errors import InputError
 from facelib.wikimedia.client import Client
 from facelib.wikimedia.text import plain_text
@@ -23,7 +23,10 @@ _WIKIPEDIA_HOST = re.compile(r"(?:www\.)?(?:([a-z-]+)\.)?(?:m\.)?wikipedia\.org"
 
 
 def open_pages(
-    arguments: Sequence[str], *, contact: str | None = None, api_url: str | None = None
+    arguments: Sequence[str | os.PathLike[str]],
+    *,
+    contact: str | None = None,
+    api_url: str | None = None,
 ) -> Iterator[Page]:
     """The pages that folders, files, titles, URLs and categories stand for, in order.
 
@@ -32,14 +35,17 @@ def open_pages(
     connect = cache(Client)
     sources: list[Iterable[Page]] = []
     for argument in arguments:
-        if os.path.exists(argument):  # noqa: PTH110 (Path.exists raises on an over-long name)
-            sources.append(_read_local(Path(argument)))
+        path = os.path.expanduser(argument)  # noqa: PTH111 (Path's raises on "~nobody")
+        if os.path.exists(path):  # noqa: PTH110 (Path.exists raises on an over-long name)
+            sources.append(read_local(Path(path)))
             continue
+        if not isinstance(argument, str):
+            raise InputError(f"{argument}: no such file or folder")
         language, title = locate_article(argument, api_url)
         if contact is None:
             raise InputError(
                 f"{argument}: no such file or folder. To fetch it from Wikipedia, add "
-                "--contact with your e-mail address, which Wikimedia asks of every client"
+                "`contact` with your e-mail address, which Wikimedia asks of every client"
             )
         address = WIKIPEDIA_API.format(language=language) if api_url is None else api_url
         sources.append(fetch_pages(connect(address, contact), title))
@@ -73,17 +79,6 @@ def _split_url(argument: str, api_url: str | None) -> tuple[str, str]:
     url = urlsplit(argument if "://" in argument else f"https://{argument}")
     wikipedia = _WIKIPEDIA_HOST.fullmatch(url.hostname or "")
     if not wikipedia and not (api_url and url.hostname == urlsplit(api_url).hostname):
-        raise ValueError("not a Wikipedia address; for another wiki, add --api-url")
+        raise ValueError("not a Wikipedia address; for another wiki, add `api_url`")
     title = unquote(url.path.partition("/wiki/")[2]) or parse_qs(url.query).get("title", [""])[0]
     return (wikipedia and wikipedia[1]) or "en", title
-
-
-def _read_local(path: Path) -> list[Page]:
-    if not path.is_dir():
-        return [read_page(path) if path.suffix.lower() == ".json" else read_saved_page(path)]
-    if (path / "page.json").exists():
-        return [read_page(path)]
-    found = sorted(filter(Path.is_file, chain(path.glob("*/page.json"), path.glob("[!.]*.htm*"))))
-    if not found:
-        raise InputError(f"{path}: the folder holds no page.json, page folder or HTML file")
-    return [page for file in found for page in _read_local(file)]

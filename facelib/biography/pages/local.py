@@ -1,0 +1,115 @@
+"""Pages on disk: a folder with `page.json`, or HTML saved by a browser or by Kiwix."""
+
+import json
+import os
+import re
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from bs4 import UnicodeDammit
+
+from facelib.biography.pages.markup import find_photos, find_title
+from facelib.biography.pages.page import Page, PageImage
+from facelib.errors import InputError
+from facelib.wikimedia.text import parse_html, plain_text
+
+
+def read_local(path: Path) -> list[Page]:
+    """The pages of a `page.json`, its folder, an HTML file, or a folder of either."""
+    if not path.is_dir():
+        return [read_page(path) if path.suffix.lower() == ".json" else read_saved_page(path)]
+    if (path / "page.json").exists():
+        return [read_page(path)]
+    found = sorted(filter(Path.is_file, chain(path.glob("*/page.json"), path.glob("[!.]*.htm*"))))
+    if not found:
+        raise InputError(f"{path}: the folder holds no page.json, page folder or HTML file")
+    return [page for file in found for page in read_local(file)]
+
+
+def read_page(path: Path | str) -> Page:
+    """Read a `page.json`, given the file or its folder."""
+    path = Path(path)
+    if path.is_dir():
+        path /= "page.json"
+    try:
+        record = json.loads(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not valid JSON: {error}") from error
+    if not isinstance(record, dict):
+        raise InputError(f'{path}: expected an object with "title" and "images"')
+    title = _text(record, "title", str(path))
+    if not title:
+        raise InputError(f'{path}: "title" must name the subject of the page')
+    if not isinstance(record.get("images"), list):
+        raise InputError(f'{path}: "images" must be a list')
+    images = tuple(
+        _image(entry, path.parent, f"{path}, image {number}")
+        for number, entry in enumerate(record["images"], 1)
+    )
+    return Page(title, images, path.parent.resolve().name)
+
+
+def _inside(folder: Path, path: Path) -> bool:
+    """Whether `path` stays in `folder` once `..` and symbolic links are followed."""
+    try:
+        return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
+    except ValueError:  # A null character.
+        return False
+
+
+def _image(entry: Any, folder: Path, where: str) -> PageImage:
+    if not isinstance(entry, dict) or not isinstance(entry.get("file"), str) or not entry["file"]:
+        raise InputError(f'{where}: expected an object whose "file" names a photo')
+    if entry.get("infobox") not in (True, False, None):
+        raise InputError(f'{where}: "infobox" must be true or false, not {entry["infobox"]!r}')
+    path = folder / entry["file"].replace("\\", "/")
+    if not _inside(folder, path):
+        raise InputError(f"{where}: {entry['file']!r} leads outside the page's folder")
+    found = os.path.isfile(path)  # noqa: PTH113 (Path.is_file raises on an over-long name)
+    return PageImage(
+        path=path if found else None,
+        wiki_filename=_text(entry, "wiki_filename", where),
+        caption=_text(entry, "caption", where),
+        infobox=bool(entry.get("infobox")),
+        name=entry["file"],
+        problem="" if found else "no such file",
+    )
+
+
+def _text(record: dict[str, Any], key: str, where: str) -> str:
+    value = record.get(key)
+    if not isinstance(value, str | None):
+        raise InputError(f'{where}: "{key}" must be text, not {value!r}')
+    return plain_text(value or "")
+
+
+def read_saved_page(path: Path) -> Page:
+    """Read an HTML file. Nothing is fetched: a photo that was not saved has no path."""
+    content = path.read_bytes()
+    html = content and UnicodeDammit(content, is_html=True, user_encodings=["utf-8"]).unicode_markup
+    if not html or not html.lstrip().startswith("<"):
+        raise InputError(f'{path}: not HTML; save the article as "Web page, complete"')
+    document = parse_html(html)
+    name = re.sub(r"\.x?html?$", "", path.name, flags=re.I)
+    folder = path.parent.resolve()
+    images = tuple(_locate(image, address, folder) for address, image in find_photos(document))
+    return Page(find_title(document) or plain_text(name.replace("_", " ")), images, name)
+
+
+def _locate(image: PageImage, address: str, folder: Path) -> PageImage:
+    if re.match(r"//|[a-z]+:", address, re.I):
+        return replace(image, problem="not saved with the page; give the article's URL instead")
+    # Kiwix keeps articles in A/ and their images in I/, beside it.
+    allowed = [folder, *(p.parent / "I" for p in (folder, folder.parent) if p.name == "A")]
+    # Some browsers quote the address, and some write the file's name as it is.
+    paths = [folder / text for text in (unquote(address.partition("?")[0]), address)]
+    paths = [path for path in paths if any(_inside(root, path) for root in allowed)]
+    if not paths:
+        return replace(image, problem="its path leads outside the page's folder")
+    path = next(filter(os.path.isfile, paths), None)
+    return replace(image, path=path, problem="" if path else "not saved with the page")

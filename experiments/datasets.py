@@ -158,8 +158,13 @@ def local_set(name: str) -> Path:
 
 
 def web16() -> PhotoSet:
-    """An uncleaned image search for 16 politicians. A file's stem is its rank."""
+    """Image searches for 16 politicians, with unchecked names. A stem is not a search rank."""
     return folder(local_set("web16") / "photos", "web16")
+
+
+def actors60() -> PhotoSet:
+    """5,318 face crops of 64 px from web photos of 60 actors, with the names as filed."""
+    return folder(local_set("actors60") / "photos", "actors60")
 
 
 def web16_labels() -> pd.DataFrame:

@@ -1,10 +1,8 @@
-"""What every notebook uses: checked parameters, and a record of its figures, tables and claims."""
+"""What the notebooks of the papers use: checked parameters, and labelled figures and tables."""
 
-import json
 import os
-import re
-import shutil
-import warnings
+import time
+import uuid
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from numbers import Real
@@ -14,69 +12,45 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from IPython import get_ipython
 from IPython.display import Image, Markdown, display
 from matplotlib.figure import Figure
 
-from experiments.parameters import resolve
-from experiments.theme import to_png, use_theme
-from facelib.errors import InputError, Unavailable
-from facelib.files import write_csv
+from experiments import tables
+from experiments.parameters import Parameters
+from experiments.scraps import gather, glue
+from experiments.theme import to_pdf, to_png, use_theme
+from experiments.verdicts import Verdict
+from facelib.errors import Unavailable
 
-_VERDICTS = {True: "reproduced", False: "not reproduced", None: "not testable here"}
-_ON_TARGETS = _VERDICTS | {True: "met", False: "missed"}
+__all__ = ["Notebook", "gather"]
+
+TARGET = "Our target"
+_CHECKOUT = Path(__file__).resolve().parents[1]
+_WHAT_NEXT = (
+    "The notebook stops here. `make reproduce` downloads the data sets and models, and "
+    'data/README.md says where to put them by hand. With `profile = "sample"` in the parameters '
+    "cell, LFW is not needed."
+)
 
 
 class Notebook:
-    """One run of a notebook.
+    """Made on the last line of the parameters cell, it gives each parameter a usable value.
 
-    Make it on the last line of the parameters cell, where it notes the defaults. Call `start`
-    at the top of the next cell, after papermill has injected its values between the two.
+    `lists` names the parameters that hold a list, so that one typed value serves for a list of
+    one. Call `start` at the top of the next cell, which papermill's values come before.
     """
 
-    def __init__(self, name: str, namespace: dict[str, Any]) -> None:
+    def __init__(self, name: str, namespace: dict[str, Any], lists: Collection[str] = ()) -> None:
         self.name = name
-        self._namespace = namespace
-        self._before = dict(namespace)
-        # IPython's `In` ends with the running cell. A notebook exported as a script has none.
-        names = (
-            re.findall(r"(?m)^(\w+) *[:=]", namespace["In"][-1]) if "In" in namespace else namespace
-        )
-        self._defaults = {
-            name: namespace[name]
-            for name in names
-            if not name.startswith("_") and name in namespace and _is_plain(namespace[name])
-        }
-        self._folder = Path(os.environ.get("FACELIB_NOTEBOOK_OUTPUT") or _manual_folder())
-        self._record: dict[str, Any] = {
-            "parameters": {},
-            "exhibits": {},
-            "claims": [],
-            "not_run": {},
-            "results": [],
-        }
+        self._parameters = Parameters(namespace, lists)
+        self._folders = _output_folders()
+        self._not_run: dict[str, str] = {}
+        use_theme()
 
     def start(self, **choices: Collection[Any]) -> None:
-        """Check the parameters and give each its final value. `choices` limits some of them."""
-        if self._record["parameters"]:
-            return  # The cell is being run again by hand, and later cells' names are no parameters.
-        given = {
-            key: value
-            for key, value in self._namespace.items()
-            if not key.startswith("_")
-            and value is not self
-            and (key not in self._before or value is not self._before[key])
-        }
-        values = resolve(self._defaults, given)
-        for name, allowed in choices.items():
-            for value in values[name] if isinstance(values[name], list) else [values[name]]:
-                if value not in allowed:
-                    raise InputError(f"parameter {name} is {value!r}: choose from {allowed}")
-        self._namespace.update(values)
-        self._record["parameters"] = values
-        for kind in ("figures", "tables", "private"):
-            shutil.rmtree(self._folder / kind / self.name, ignore_errors=True)
-        self._save()
-        use_theme()
+        """Check and record the parameters. `choices` limits the values of some."""
+        glue("parameters", "parameters", self._parameters.check(choices))
 
     @contextmanager
     def optional(self, what: str) -> Iterator[None]:
@@ -84,31 +58,43 @@ class Notebook:
         try:
             yield
         except Unavailable as error:
-            self._not_run(what, error)
+            self._lacks(what, error)
 
     @contextmanager
     def required(self, what: str) -> Iterator[None]:
-        """If the block lacks an input, say so and end the notebook without failing."""
+        """If the block lacks an input, say what to do, and end the notebook without failing."""
         try:
             yield
         except Unavailable as error:
-            self._not_run(what, error)
-            warnings.filterwarnings("ignore", "To exit")
-            raise SystemExit(0) from None
+            self._lacks(what, error)
+            raise _stop() from None
 
     def say(self, markdown: str) -> None:
         """Show prose whose numbers are computed."""
         display(Markdown(markdown))
 
     def figure(
-        self, name: str, figure: Figure, caption: str, *, data: str, features: str | Sequence[str]
+        self,
+        name: str,
+        figure: Figure,
+        caption: str,
+        *,
+        data: str,
+        features: str | Sequence[str] = (),
+        main: bool = False,
     ) -> None:
-        """Show a figure and keep it for the report, with its data set and features written on."""
-        png = to_png(figure, self._origin(data, features))
+        """Show a figure with its data set and features written on, and keep it as PNG and PDF.
+
+        The `main` figure stands for the notebook in the report; without one, the first does.
+        """
+        origin, path = self._origin(data, features), f"figures/{self.name}/{name}"
+        png = to_png(figure, origin)
+        self._write(f"{path}.png", png)
+        self._write(f"{path}.pdf", to_pdf(figure))
         plt.close(figure)
-        self._keep(f"figures/{self.name}/{name}.png", caption, data, features).write_bytes(png)
         display(Image(png))
-        self.say(f"*{caption}*")
+        about = {"caption": caption, "origin": origin, "main": main}
+        glue("exhibits", f"{name}.png", {f"{path}.png": about}, f"*{caption}*")
 
     def table(
         self,
@@ -117,36 +103,29 @@ class Notebook:
         caption: str,
         *,
         data: str,
-        features: str | Sequence[str],
-        digits: int = 4,
+        features: str | Sequence[str] = (),
+        digits: int | None = 4,
     ) -> None:
-        """Show a table and keep it as CSV. Features that were not run get a row that says why."""
-        frame = frame.reset_index(drop=not any(frame.index.names)).round(digits)
-        frame.columns = [
-            " ".join(map(str, column)).strip() if isinstance(column, tuple) else str(column)
-            for column in frame.columns
-        ]
-        rows = frame.astype(object).to_dict("records") + [
-            {"features": what, "note": f"not run: {self._record['not_run'][what]}"}
-            for what in _listed(features)
-            if what in self._record["not_run"]
-        ]
-        frame = pd.DataFrame(rows, dtype=object).fillna("")
-        shown = frame.to_html(index=False, border=0, float_format=str)
-        self.say(f"*{caption}* {self._origin(data, features)}")
-        display({"text/html": shown, "text/plain": frame.to_string(index=False)}, raw=True)
+        """Show a table, and keep it as CSV and LaTeX. Features not run get a row that says why.
 
-        ran = ", ".join(what for what in _listed(features) if what not in self._record["not_run"])
-        if "features" not in frame:
-            frame["features"] = ran or "none"
-        if "data" not in frame:
-            frame["data"] = data
-        frame["features"] = frame["features"].replace("", ran)
-        write_csv(frame, self._keep(f"tables/{self.name}/{name}.csv", caption, data, features))
+        Numbers keep `digits` decimals; None keeps three significant digits, for tiny ones.
+        """
+        lacking = {what: self._not_run[what] for what in _listed(features) if what in self._not_run}
+        frame = tables.flat(frame, digits, lacking)
+        origin, path = self._origin(data, features), f"tables/{self.name}/{name}"
+        ran = ", ".join(what for what in _listed(features) if what not in lacking)
+        self._write(f"{path}.csv", tables.to_csv(frame, data, ran).encode())
+        self._write(f"{path}.tex", tables.to_latex(frame, f"{caption} {origin}").encode())
+        about = {"caption": caption, "origin": origin}
+        glue("exhibits", f"{name}.csv", {f"{path}.csv": about}, f"*{caption}* {origin}")
+        shown = frame.to_html(index=False, border=0, float_format=str)
+        display({"text/html": shown, "text/plain": frame.to_string(index=False)}, raw=True)
 
     def private(self, filename: str) -> Path:
         """Where to write a file that must not be published, such as a sheet of LFW photos."""
-        return self._path(f"private/{self.name}/{filename}")
+        path = self._folders[0] / "private" / self.name / filename
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path
 
     def claim(
         self,
@@ -155,87 +134,73 @@ class Notebook:
         where: str,
         paper: str,
         ours: str,
-        holds: bool | np.bool_ | None,
+        holds: Verdict | str | bool | np.bool_ | None,
+        data: str = "",
         see: Sequence[str] = (),
+        headline: bool = False,
+        why: str = "",
     ) -> None:
         """Record a paper's claim, its number and ours.
 
-        `holds` is computed from the results; None means that it cannot be tested here, and `ours`
-        then says why. `see` names figures and tables above.
+        `holds` is computed: a verdict or its word, a truth value, or None if there is no test.
+        The report gives claims with one `text` and `where` one row, with a column for each `data`.
+        It opens with the `headline` claims and `why` they hold or fail, by default the verdict's
+        reason. `see` names figures and tables of this notebook.
         """
-        exhibits = [path for path in self._record["exhibits"] if Path(path).stem in see]
-        if unknown := set(see) - {Path(path).stem for path in exhibits}:
-            raise ValueError(f"no figure or table named {sorted(unknown)} comes before this claim")
-        stated, verdicts = (
-            ("Target", _ON_TARGETS) if where == "Our target" else ("Paper", _VERDICTS)
+        if isinstance(holds, Verdict):
+            holds, why = holds.word, why or holds.reason
+        elif holds is None:
+            holds = "not testable"
+        elif not isinstance(holds, str):
+            words = ("missed", "met") if where == TARGET else ("not reproduced", "reproduced")
+            holds = words[bool(holds)]
+        claim = {"text": text, "where": where, "paper": paper, "ours": ours, "data": data}
+        claim |= {"verdict": holds, "why": why}
+        shown = (
+            f"> **{holds.capitalize()}{f' on {data}' if data else ''}:** {text} ({where}). "
+            f"{'Target' if where == TARGET else 'Paper'}: {paper}. Ours: {ours}."
+            + (f" *({why.rstrip('.')})*" if why else "")
         )
-        verdict = verdicts[None if holds is None else bool(holds)]
-        self._record["claims"].append(
-            {
-                "text": text,
-                "where": where,
-                "paper": paper,
-                "ours": ours,
-                "verdict": verdict,
-                "see": exhibits,
-            }
-        )
-        self._save()
-        self.say(
-            f"> **{verdict.capitalize()}:** {text} ({where}). {stated}: {paper}. Ours: {ours}."
-        )
+        glue("claims", text, claim | {"see": list(see), "headline": headline}, shown)
 
     def result(self, **values: str | float) -> None:
-        """Add a row for `make sweep` to gather: text labels the row, numbers are plotted."""
-        self._record["results"].append(
-            {key: float(f"{v:.6g}") if isinstance(v, Real) else str(v) for key, v in values.items()}
-        )
-        self._save()
+        """Add a row of headline numbers for `gather` and `make sweep`. Text labels the row."""
+        row = {k: float(f"{v:.6g}") if isinstance(v, Real) else str(v) for k, v in values.items()}
+        glue("results", ", ".join(v if isinstance(v, str) else k for k, v in row.items()), row)
 
-    def _not_run(self, what: str, error: Unavailable) -> None:
-        if what not in self._record["not_run"]:
-            self._record["not_run"][what] = str(error)
-            self._save()
-            self.say(f"> **Not run: {what}.** {error}")
+    def _lacks(self, what: str, error: Unavailable) -> None:
+        said = "" if what in self._not_run else f"> **Not run: {what}.** {error}"
+        self._not_run[what] = str(error)
+        glue("not_run", f"not run: {what}", {what: str(error)}, said)
 
     def _origin(self, data: str, features: str | Sequence[str]) -> str:
         names = [
-            f"{what} (not run)" if what in self._record["not_run"] else what
-            for what in _listed(features)
+            f"{what} (not run)" if what in self._not_run else what for what in _listed(features)
         ]
         return f"Data: {data}. Features: {', '.join(names) or 'none'}."
 
-    def _keep(self, path: str, caption: str, data: str, features: str | Sequence[str]) -> Path:
-        self._record["exhibits"][path] = {
-            "caption": caption,
-            "origin": self._origin(data, features),
-        }
-        self._save()
-        return self._path(path)
-
-    def _path(self, relative: str) -> Path:
-        path = self._folder / relative
-        path.parent.mkdir(parents=True, exist_ok=True)
-        return path
-
-    def _save(self) -> None:
-        text = json.dumps(self._record, indent=1, ensure_ascii=False)
-        self._path(f"records/{self.name}.json").write_text(text + "\n", encoding="utf-8")
+    def _write(self, relative: str, content: bytes) -> None:
+        for folder in self._folders:
+            (folder / relative).parent.mkdir(parents=True, exist_ok=True)
+            (folder / relative).write_bytes(content)
 
 
 def _listed(features: str | Sequence[str]) -> list[str]:
     return [features] if isinstance(features, str) else list(features)
 
 
-def _is_plain(value: Any) -> bool:
-    if isinstance(value, dict):
-        return set(value) == {"full", "sample"} and all(map(_is_plain, value.values()))
-    if isinstance(value, list):
-        return all(map(_is_plain, value))
-    return value is None or isinstance(value, int | float | str)
+def _stop() -> BaseException:
+    """What ends a notebook. papermill takes an error named SystemExit for success, but Jupyter
+    shows the real one as a crash, so this one has only its name."""
+    if get_ipython() is None:
+        return SystemExit(0)
+    return type("SystemExit", (BaseException,), {"_render_traceback_": lambda _: [_WHAT_NEXT]})()
 
 
-def _manual_folder() -> Path:
-    """Runs by hand keep clear of `make reproduce`'s results. JupyterLab starts in notebooks/."""
+def _output_folders() -> list[Path]:
+    """The runner names a folder. Any other run has its own, and build/manual/ shows the latest."""
+    if named := os.environ.get("FACELIB_NOTEBOOK_OUTPUT"):
+        return [Path(named)]
     here = Path.cwd()
-    return (here.parent if here.name == "notebooks" else here) / "build" / "manual"
+    manual = (_CHECKOUT if here.is_relative_to(_CHECKOUT) else here) / "build" / "manual"
+    return [manual / "runs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:4]}", manual]

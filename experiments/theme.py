@@ -39,15 +39,28 @@ def use_theme() -> None:
             "legend.frameon": False,
             "lines.linewidth": 1.8,
             "lines.markersize": 5,
+            "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
         }
     )
 
 
 def to_png(figure: Figure, footnote: str) -> bytes:
     """The figure with `footnote` below it, in 256 colours to keep the reports small."""
-    figure.text(0.005, -0.01, footnote, color=GREY, fontsize=8, va="top", wrap=True)
+    for earlier in [text for text in figure.texts if text.get_gid() == "footnote"]:
+        earlier.remove()
+    figure.text(0.005, -0.01, footnote, color=GREY, fontsize=8, va="top", wrap=True, gid="footnote")
     drawn, packed = io.BytesIO(), io.BytesIO()
     figure.savefig(drawn, format="png", dpi=110, bbox_inches="tight", facecolor="white")
     picture = Image.open(drawn).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
     picture.save(packed, "PNG", optimize=True)
     return packed.getvalue()
+
+
+def to_pdf(figure: Figure) -> bytes:
+    """The figure as `to_png` left it. Without a date, the same figure gives the same bytes."""
+    figure.set_layout_engine("none")
+    drawn = io.BytesIO()
+    figure.savefig(
+        drawn, format="pdf", dpi=110, bbox_inches="tight", metadata={"CreationDate": None}
+    )
+    return drawn.getvalue()

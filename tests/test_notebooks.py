@@ -16,7 +16,7 @@ def test_a_notebook_has_no_outputs_and_checks_its_parameters(path):
     assert not any(cell.outputs or cell.execution_count for cell in code)
     (place,) = [i for i, cell in enumerate(code) if "parameters" in cell.metadata.get("tags", [])]
     *parameters, last = code[place].source.splitlines()
-    assert last == f'nb = Notebook("{path.stem}", globals())'
+    assert last.startswith(f'nb = Notebook("{path.stem}", globals()')
     assert code[place + 1].source.startswith("nb.start(")
     # papermill cannot list a parameter whose line has a second equals sign.
     assert sum(line.count("=") for line in parameters) == len(defaults_of(path))

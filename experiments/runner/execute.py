@@ -16,6 +16,7 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 
 from experiments.runner import results
+from experiments.scraps import read_notebook, record_of
 from facelib import settings
 
 _THREADED = ("OMP", "OPENBLAS", "MKL", "NUMBA")
@@ -49,16 +50,14 @@ def execute(job: Job) -> str:
 
     started = time.perf_counter()
     failure = _run(job, executed, draft)
-    record = results.read_record(draft, name)
-    if failure or record is None:
+    if failure:
         results.remove(folder, name)
         if executed.exists():
             (folder / "failed").mkdir(exist_ok=True)
             executed.rename(folder / "failed" / executed.name)
-        failure = failure or f"it never called start() on Notebook({name!r}, globals())"
     else:
         seconds = round(time.perf_counter() - started, 1)
-        record |= {"seconds": seconds, **job.provenance}
+        record = record_of(read_notebook(executed)) | {"seconds": seconds, **job.provenance}
         results.write_json(record, draft / "records" / f"{name}.json")
         _tidy(executed, job.root)
         results.install(draft, folder, name)

@@ -79,7 +79,7 @@ def _claims(records: Records) -> list[str]:
                 claim["paper"],
                 claim["ours"],
                 f"**{claim['verdict']}**",
-                ", ".join([*map(_link, claim["see"]), _notebook_link(claim["notebook"])]),
+                ", ".join([_notebook_link(claim["notebook"])]),
             ]
             for claim in claims
         ]

@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from experiments.runner import results
 from experiments.runner.execute import Job, execute
-from experiments.runner.notebooks import every_notebook, find_notebook
+from experiments.runner.notebooks import defaults_of, every_notebook, find_notebook
 from experiments.runner.provenance import is_current, prepare, provenance
 from experiments.runner.report import write_report
 from facelib.workers import run_all
@@ -26,7 +26,12 @@ def reproduce(profile: str, only: Sequence[str] = ()) -> bool:
     build = Path("build") / setting.profile
     with results.locked(build):
         jobs = [
-            Job(path, {"profile": setting.profile}, build, provenance(path, setting))
+            Job(
+                path,
+                {"profile": setting.profile} if "profile" in defaults_of(path) else {},
+                build,
+                provenance(path, setting),
+            )
             for path in notebooks
         ]
         jobs = [
@@ -82,5 +87,5 @@ def _run_each(jobs: list[Job], *, alone: bool) -> list[str]:
 def _share(job: Job, jobs: int) -> int:
     """The job's processes. A second one keeps cores busy while the last long notebook ends."""
     cores = joblib.cpu_count()
-    least = 2 if job.parameters["profile"] == "full" else 1
+    least = 2 if job.parameters.get("profile") == "full" else 1
     return min(cores, max(least, cores // jobs))

@@ -1,94 +1,208 @@
-import json
+"""`Notebook` under a real IPython shell, cell by cell, and once through papermill."""
+
+import subprocess
+import sys
+from pathlib import Path
 
 import matplotlib as mpl
-import numpy as np
+import nbformat
 import pandas as pd
+import papermill
 import pytest
-from matplotlib.figure import Figure
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
+from nbformat import v4
 from PIL import Image
 
-from experiments.notebook import Notebook
-from facelib.errors import InputError, Unavailable
+from experiments.notebook import gather
+from experiments.scraps import record_of
+from facelib.errors import InputError
 
-PARAMETERS = """
-profile = "full"
+IMPORTS = """
+import numpy as np, pandas as pd
+from pathlib import Path
+from matplotlib.figure import Figure
+from experiments.notebook import Notebook
+from experiments.verdicts import not_comparable
+from facelib.errors import Unavailable
+IMPORTED = 5
+"""
+PARAMETERS = """profile = "full"
+photos = ""
 features = ["gist", "sface"]
 repeats = {"full": 10, "sample": 2}
-nb = Notebook("00_test", globals())
+K = {"full": [5, 40], "sample": [5]}
+nb = Notebook("00_test", globals(), lists=["features", "K"])
 """
+START = 'nb.start(features=("gist", "sface"))'
 
 
 @pytest.fixture
-def start(tmp_path, monkeypatch):
-    """Play the parameters cell, papermill's injected cell, and the start."""
+def shell(tmp_path, monkeypatch):
     monkeypatch.setenv("FACELIB_NOTEBOOK_OUTPUT", str(tmp_path))
-
-    def start(**injected):
-        cell = {"Notebook": Notebook, "IMPORTED": 5, "In": [PARAMETERS]}
-        exec(PARAMETERS, cell)
-        cell.update(injected, _i3="IPython's history")
-        cell["nb"].start(features=("gist", "sface"))
-        return cell
-
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     with mpl.rc_context():
-        yield start
+        yield InteractiveShell.instance()
+    InteractiveShell.clear_instance()
 
 
-def record(folder):
-    return json.loads((folder / "records/00_test.json").read_text())
+@pytest.fixture
+def run(shell):
+    """Run cells, and return what they report."""
+
+    def run(*cells):
+        with capture_output() as captured:
+            for cell in cells:
+                shell.run_cell(cell, store_history=True).raise_error()
+        outputs = [
+            v4.new_output(
+                "display_data",
+                {k: v for k, v in o.data.items() if "json" in k},
+                metadata=o.metadata,
+            )
+            for o in captured.outputs
+        ]
+        return record_of(v4.new_notebook(cells=[v4.new_code_cell(outputs=outputs)]))
+
+    run(IMPORTS, PARAMETERS)
+    return run
 
 
-def test_start_gives_the_notebook_its_final_values(start, tmp_path):
-    cell = start(profile="sample", features="gist")
-    expected = {"profile": "sample", "features": ["gist"], "repeats": 2}
-    assert record(tmp_path)["parameters"] == expected == {key: cell[key] for key in expected}
+@pytest.mark.parametrize(
+    ("line", "name", "meant"),
+    [
+        ('profile = "sample"', "repeats", 2),
+        ('features = "sface"', "features", ["sface"]),
+        ('features = ("sface", "gist")', "features", ["sface", "gist"]),
+        ("K = 7", "K", [7]),
+        ('K = "[5,10]"', "K", [5, 10]),
+        ("K = np.arange(2, 4)", "K", [2, 3]),
+        ("photos = Path('mine')", "photos", "mine"),
+    ],
+)
+def test_the_cell_alone_leaves_a_usable_value_typed_or_injected(run, shell, line, name, meant):
+    run(START, "later = 1", PARAMETERS.replace("nb =", f"{line}\nnb ="))
+    assert repr(shell.user_ns[name]) == repr(meant)
+    assert run("later = 2", START)["parameters"][name] == meant
+    run(PARAMETERS, f"# Parameters\n{line}\n")
+    assert repr(shell.user_ns[name]) == repr(meant)
+    assert run("later = 3", START, START)["parameters"][name] == meant
 
 
-@pytest.mark.parametrize("injected", [{"repeat": 3}, {"features": "sfase"}, {"IMPORTED": 1}])
-def test_start_refuses_what_the_notebook_does_not_offer(start, injected):
-    with pytest.raises(InputError, match=next(iter(injected))):
-        start(**injected)
+def test_a_passed_value_holds_even_if_it_is_the_other_profiles_default(run):
+    values = run('# Parameters\nprofile = "sample"\nrepeats = 10\n', START)["parameters"]
+    assert (values["repeats"], values["K"]) == (10, [5])
 
 
-def test_the_start_cell_can_be_run_again_by_hand(start):
-    cell = start()
-    cell["computed_later"] = 1
-    cell["nb"].start()
-    assert cell["repeats"] == 10
+@pytest.mark.parametrize("line", ["repeat = 3", 'features = "sfase"', "IMPORTED = 1"])
+def test_start_refuses_what_the_notebook_does_not_offer(run, line):
+    with pytest.raises(InputError, match=line.split()[0]):
+        run(f"# Parameters\n{line}\n", START)
 
 
-def test_a_table_names_its_origin_and_what_was_not_run(start, tmp_path):
-    nb = start()["nb"]
-    with nb.optional("sface"):
-        raise Unavailable("no models")
-    frame = pd.DataFrame({"method": ["=ORI"], "faces": [7], "rate": [2 / 3]}).set_index("method")
-    nb.table("rates", frame, "Rates.", data="ORL", features=["gist", "sface"])
+def test_a_table_names_its_origin_and_what_was_not_run(run, tmp_path):
+    record = run(
+        "with nb.optional('sface'):\n    raise Unavailable('no models')",
+        "frame = pd.DataFrame({'method': ['=A_B'], 'faces': [7], 'rate': [2 / 3]})",
+        "nb.table('rates', frame.set_index('method'), 'Rates.', data='ORL', features=features)",
+    )
     assert (tmp_path / "tables/00_test/rates.csv").read_text().splitlines() == [
         "method,faces,rate,features,note,data",
-        "'=ORI,7,0.6667,gist,,ORL",
+        "'=A_B,7,0.6667,gist,,ORL",
         ",,,sface,not run: no models,ORL",
     ]
-    assert record(tmp_path)["not_run"] == {"sface": "no models"}
+    assert r"=A\_B & 7 & 0.6667 &" in (tmp_path / "tables/00_test/rates.tex").read_text()
+    assert record["not_run"] == {"sface": "no models"}
 
 
-def test_optional_hides_no_other_failure(start):
-    with pytest.raises(ZeroDivisionError), start()["nb"].optional("sface"):
-        _ = 1 / 0
+def test_tiny_numbers_stay_numbers_and_a_row_keeps_its_own_data(run, tmp_path):
+    run(
+        "frame = pd.DataFrame({'excess': [-2.0123e-14, 1], 'data': ['the paper', None]})",
+        "nb.table('excess', frame, 'Excess.', data='ORL', digits=None)",
+    )
+    table = pd.read_csv(tmp_path / "tables/00_test/excess.csv")
+    assert table[["excess", "data"]].to_numpy().tolist() == [[-2.01e-14, "the paper"], [1, "ORL"]]
 
 
-def test_claims_get_verdicts_and_link_to_what_was_shown(start, tmp_path):
-    nb = start()["nb"]
-    figure = Figure()
-    figure.subplots().plot([0, 1])
-    nb.figure("line", figure, "A line.", data="ORL", features="gist")
-    assert figure.texts[0].get_text() == "Data: ORL. Features: gist."
+def test_optional_hides_no_other_failure(run):
+    with pytest.raises(ZeroDivisionError):
+        run("with nb.optional('sface'):\n    1 / 0")
+
+
+def test_a_figure_is_stamped_and_kept_in_both_formats(run, shell, tmp_path):
+    run("figure = Figure()\nfigure.subplots().plot([0, 1]);")
+    run("nb.figure('line', figure, 'A line.', data='LFW', features='gist')")
+    run("nb.figure('line', figure, 'A line.', data='ORL', features='gist')")
+    assert [t.get_text() for t in shell.user_ns["figure"].texts] == ["Data: ORL. Features: gist."]
     assert Image.open(tmp_path / "figures/00_test/line.png").width > 300
+    assert (tmp_path / "figures/00_test/line.pdf").read_bytes().startswith(b"%PDF")
 
-    stated = {"where": "Wang 2011, Table 1", "paper": "1", "ours": "2"}
-    for holds in (np.True_, False, None):
-        nb.claim("It rises", **stated, holds=holds, see=["line"])
-    claims = record(tmp_path)["claims"]
-    assert [c["verdict"] for c in claims] == ["reproduced", "not reproduced", "not testable here"]
-    assert claims[0]["see"] == ["figures/00_test/line.png"]
-    with pytest.raises(ValueError, match="curve"):
-        nb.claim("It rises", **stated, holds=True, see=["curve"])
+
+@pytest.mark.parametrize(
+    ("where", "holds", "verdict", "why"),
+    [
+        ("Wang 2011", "np.True_", "reproduced", ""),
+        ("Wang 2011", "False", "not reproduced", ""),
+        ("Wang 2011", "None", "not testable", ""),
+        ("Wang 2011", "'inconclusive'", "inconclusive", ""),
+        ("Wang 2011", "not_comparable('other photos')", "not comparable", "other photos"),
+        ("Our target", "False", "missed", ""),
+    ],
+)
+def test_a_claim_gets_its_verdict(run, where, holds, verdict, why):
+    (claim,) = run(f"nb.claim('Up', where={where!r}, paper='1', ours='2', holds={holds})")["claims"]
+    assert (claim["verdict"], claim["why"]) == (verdict, why)
+
+
+RELEASED = [
+    """import pandas as pd
+from matplotlib.figure import Figure
+from facelib.errors import Unavailable
+from facelib.experiments.notebook import Notebook""",
+    """profile = "full"
+repeats = {"full": 10, "sample": 2}
+ks = [5]
+alpha = 0.3
+nb = Notebook("21_name", globals())""",
+    """nb.start()
+nb.table("rates", pd.DataFrame({"rate": [alpha]}), "Rates.", data="ORL", features="gist")
+nb.figure("empty", Figure(), "Nothing.", data="ORL", features="gist")
+nb.claim("Up", where="Wang 2011", paper="1", ours="2", holds=True, see=["rates"])
+nb.say("Done.")
+nb.private("sheet.txt").write_text("faces")
+nb.result(features="gist", total=repeats * sum(ks) + alpha)""",
+    'with nb.required("LFW"):\n    raise Unavailable("no LFW")',
+    "1 / 0",
+]
+
+
+def test_a_notebook_of_release_1_0_keeps_every_run_of_a_papermill_loop(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cells = [v4.new_code_cell(source) for source in RELEASED]
+    cells[1].metadata["tags"] = ["parameters"]
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    nbformat.write(v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), "old.ipynb")
+    Path("runs").mkdir()
+    for alpha in ("1e-1", 0.5):
+        values = {"profile": "sample", "ks": "[5,10]", "alpha": alpha}
+        done = papermill.execute_notebook("old.ipynb", f"runs/{alpha}.ipynb", values)
+
+    assert "make reproduce" in done.cells[-2].outputs[-1].traceback[0]
+    table = gather("runs").sort_values("alpha")
+    assert table.dropna()[["alpha", "total"]].to_numpy().tolist() == [[0.1, 30.1], [0.5, 30.5]]
+    assert set(table["status"]) == {"done", "not run: LFW. no LFW"}
+    kept = Path("build/manual/runs").glob("*/tables/21_name/rates.csv")
+    assert sorted(pd.read_csv(path)["rate"][0] for path in kept) == [0.1, 0.5]
+    assert pd.read_csv("build/manual/tables/21_name/rates.csv")["rate"][0] == 0.5
+
+
+def test_a_notebook_of_release_1_0_runs_as_a_script(tmp_path):
+    cells = [
+        *RELEASED[:2],
+        'profile = "sample"\nalpha = "0.5"',
+        RELEASED[2],
+        "print(repeats, alpha + 1)",
+    ]
+    command = [sys.executable, "-c", "\n".join([*cells, *RELEASED[3:]])]
+    assert "\n2 1.5\n" in subprocess.check_output(command, cwd=tmp_path, text=True)

@@ -5,6 +5,7 @@ import os
 import tarfile
 import tempfile
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Self
 
@@ -77,6 +78,9 @@ def folder(path: Path | str, title: str | None = None) -> PhotoSet:
     return PhotoSet(title or root.name, paths, np.array([name for name, _ in files]))
 
 
+_listed = cache(folder)  # The published sets do not change, and one object lets features be kept.
+
+
 def _lfw_file(name: str) -> Path:
     for home in (settings.data_dir() / "lfw", _lfw_downloads()):
         if (home / name).exists():
@@ -102,7 +106,7 @@ def lfw() -> PhotoSet:
         with FileLock(root.with_suffix(".lock")):
             if not root.is_dir():
                 _unpack(archive, root)
-    return folder(root, "LFW")
+    return _listed(root, "LFW")
 
 
 def _unpack(archive: Path, root: Path) -> None:
@@ -146,7 +150,7 @@ def orl() -> PhotoSet:
         copy.parent.mkdir(parents=True, exist_ok=True)
         with replacing(copy) as draft:
             draft.write_bytes(content)
-    return folder(root, "ORL")
+    return _listed(root, "ORL")
 
 
 def local_set(name: str) -> Path:
@@ -159,12 +163,12 @@ def local_set(name: str) -> Path:
 
 def web16() -> PhotoSet:
     """Image searches for 16 politicians, with unchecked names. A stem is not a search rank."""
-    return folder(local_set("web16") / "photos", "web16")
+    return _listed(local_set("web16") / "photos", "web16")
 
 
 def actors60() -> PhotoSet:
     """5,318 face crops of 64 px from web photos of 60 actors, with the names as filed."""
-    return folder(local_set("actors60") / "photos", "actors60")
+    return _listed(local_set("actors60") / "photos", "actors60")
 
 
 def web16_labels() -> pd.DataFrame:

@@ -1,6 +1,10 @@
-"""A photo set's features, by name. A set has one fitted `Gist`, so notebooks share the cache."""
+"""A photo set's features, by name. A set has one fitted `Gist`, so notebooks share the cache.
+
+The latest results stay in memory, so that every cell can ask again. Do not change them in place.
+"""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -16,6 +20,7 @@ from facelib.faces.viola_jones import ViolaJones
 FEATURES = ("gist-plain", "gist", "sface")
 
 
+@lru_cache(maxsize=8)
 def named_faces(photos: PhotoSet, features: str) -> FaceSet:
     """The central face of each photo. Pass a whole data set, and take subsets afterwards."""
     if features == "sface":
@@ -24,6 +29,7 @@ def named_faces(photos: PhotoSet, features: str) -> FaceSet:
     return replace(found, faces=_gist_faces(found.photos, found.faces, features))
 
 
+@lru_cache(maxsize=8)
 def all_faces(photos: PhotoSet, features: str) -> list[Faces]:
     """Every face of each photo of a crawl."""
     if features == "sface":

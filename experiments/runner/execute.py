@@ -5,6 +5,8 @@ import re
 import shutil
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from subprocess import DEVNULL
@@ -19,7 +21,7 @@ from experiments.runner import results
 from experiments.scraps import read_notebook, record_of
 from facelib import settings
 
-_THREADED = ("OMP", "OPENBLAS", "MKL", "NUMBA")
+_THREADS = [f"{library}_NUM_THREADS" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")]
 
 
 def _settings() -> dict[str, str]:
@@ -65,33 +67,43 @@ def execute(job: Job) -> str:
     return failure
 
 
-def _run(job: Job, executed: Path, output: Path) -> str:
-    environment = {**os.environ, **job.settings, "FACELIB_NOTEBOOK_OUTPUT": str(output)}
-    if job.processes:
-        environment |= {f"{library}_NUM_THREADS": "1" for library in _THREADED}
-        environment |= {"OPENCV_FOR_THREADS_NUM": "1", "LOKY_MAX_CPU_COUNT": str(job.processes)}
-
+@contextmanager
+def kernel_options(folder: Path, variables: dict[str, str]) -> Iterator[dict[str, Any]]:
+    """Options for papermill or nbclient: this very interpreter, in `folder`, with `variables`."""
+    environment = {**os.environ, **variables, "TQDM_DISABLE": "1"}
     with tempfile.TemporaryDirectory() as sockets:
 
         class Manager(AsyncKernelManager):
             async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
                 # Kernels that start together can pick the same TCP port; files cannot clash.
                 self.transport, self.ip = "ipc", f"{sockets}/kernel"
-                # No kernel directories: "python3" is then this very interpreter.
                 self.kernel_spec_manager.kernel_dirs = []
-                await super().start_kernel(
-                    **options, env=environment, cwd=job.root, stdout=DEVNULL, stderr=DEVNULL
-                )
+                options |= {"env": environment, "cwd": folder, "stdout": DEVNULL, "stderr": DEVNULL}
+                await super().start_kernel(**options)
 
+        yield {"kernel_name": "python3", "kernel_manager_class": Manager}
+
+
+def share_of_cores(processes: int) -> dict[str, str]:
+    """The variables that keep a kernel to so many processes of one thread."""
+    threads = dict.fromkeys(_THREADS, "1")
+    return threads | {"OPENCV_FOR_THREADS_NUM": "1", "LOKY_MAX_CPU_COUNT": str(processes)}
+
+
+def _run(job: Job, executed: Path, output: Path) -> str:
+    variables = job.settings | {"FACELIB_NOTEBOOK_OUTPUT": str(output)}
+    if job.processes:
+        variables |= share_of_cores(job.processes)
+    with kernel_options(job.root, variables) as options:
         try:
             papermill.execute_notebook(
                 job.root / job.notebook,
                 executed,
                 job.parameters,
-                kernel_name="python3",
-                kernel_manager_class=Manager,
                 progress_bar=False,
+                request_save_on_cell_execute=False,
                 start_timeout=300,
+                **options,
             )
         except papermill.PapermillExecutionError as error:
             return " ".join(f"{error.ename}: {error.evalue}".split())

@@ -5,8 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import nbformat
-
+from experiments.scraps import read_notebook
 from facelib.errors import InputError
 
 FOLDER = Path("notebooks")
@@ -31,10 +30,11 @@ def find_notebook(word: str) -> Path:
 
 def cells(path: Path, kind: str) -> list[Any]:
     """The notebook's "code" or "markdown" cells."""
-    try:
-        return [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == kind]
-    except (ValueError, AttributeError, nbformat.ValidationError) as error:
-        raise InputError(f"{path}: not a Jupyter notebook") from error
+    return [cell for cell in read_notebook(path).cells if cell.cell_type == kind]
+
+
+def tagged(path: Path, tag: str) -> list[Any]:
+    return [cell for cell in cells(path, "code") if tag in cell.metadata.get("tags", [])]
 
 
 def title_of(path: Path) -> str:
@@ -44,14 +44,17 @@ def title_of(path: Path) -> str:
 
 def defaults_of(path: Path) -> dict[str, Any]:
     """The literals that the parameters cell assigns."""
-    tagged = [c.source for c in cells(path, "code") if "parameters" in c.metadata.get("tags", [])]
-    if not tagged:
-        raise InputError(f"{path}: no cell is tagged 'parameters'")
+    source = "".join(cell.source for cell in tagged(path, "parameters")[:1])
     defaults = {}
     with suppress(SyntaxError):  # Running the notebook reports it, with the line.
-        for statement in ast.parse(tagged[0]).body:
+        for statement in ast.parse(source).body:
             match statement:
                 case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
                     with suppress(ValueError):
                         defaults[name] = ast.literal_eval(value or "")
     return defaults
+
+
+def with_profile(path: Path, profile: str) -> dict[str, Any]:
+    """The parameter that sets the profile, if the notebook has one."""
+    return {"profile": profile} if "profile" in defaults_of(path) else {}

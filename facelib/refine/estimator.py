@@ -1,5 +1,7 @@
 """Label refinement and annotation by voting, as a scikit-learn classifier."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
@@ -8,37 +10,41 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from facelib.errors import InputError
-from facelib.refine.graph import knn_graph
+from facelib.refine.graph import neighbor_graph, own_neighbors
 from facelib.refine.labels import decode_labels, encode_labels, label_matrix
+from facelib.refine.relabel import relabel
 from facelib.refine.solve import MAX_ITER, refine_labels
-from facelib.search.features import as_count
+from facelib.search.features import as_count, stacked
 from facelib.search.neighbors import nearest
 from facelib.search.vote import best_names, tally, vote
 
 _FLOATS = [np.float64, np.float32]
+_SOLVER_OPTIONS = ("alpha", "beta", "formulation", "epsilon", "solver", "tol", "max_iter")
 
 
 class LabelRefiner(ClassifierMixin, BaseEstimator):
     """Refine noisy labels on a neighbour graph, and name new faces by their neighbours' votes.
 
-    "No name" is -1 among numbers and "" among strings, going in and coming out. It comes out only
-    for a face that no label reaches: to reject strangers, use `clean_labels`. Identical rows of X
-    count as one face that holds each of their names once, so copies outvote nobody.
+    A face is renamed only where the labels themselves show that its neighbours are the better
+    guide. "No name" is -1 among numbers and "" among strings, or a gap in y. Identical rows of X
+    count as one face. To reject strangers, use `clean_labels`.
 
     Parameters
     ----------
+    plain : bool
+        The paper's method alone, ``refine_labels(knn_graph(X), Y)``, which can harm small sets.
     n_neighbors, sigma
-        As in `knn_graph`.
+        As in `knn_graph`; unless `plain`, the default sigma is halved.
     alpha, beta, formulation, epsilon, solver, tol, max_iter
-        As in `refine_labels`.
+        As in `refine_labels`; `tol` is 0.01 by default, or 1e-6 if `plain`.
     n_voters : int
-        The paper's K: how many of the nearest faces vote in `predict`.
+        How many of the nearest faces vote in `predict`.
 
     Attributes
     ----------
     classes_ : (m,) array
     scores_ : (n, m) CSR array
-        The refined label matrix F.
+        Each face's probabilities; if `plain`, the paper's F.
     transduction_ : (n,) array
         Each face's refined name.
     n_iter_ : int
@@ -54,6 +60,7 @@ class LabelRefiner(ClassifierMixin, BaseEstimator):
     def __init__(
         self,
         *,
+        plain: bool = False,
         n_neighbors: int = 5,
         sigma: float | None = None,
         alpha: float = 0.3,
@@ -61,10 +68,11 @@ class LabelRefiner(ClassifierMixin, BaseEstimator):
         formulation: str = "srf",
         epsilon: float = 1.0,
         solver: str = "sparse-cda",
-        tol: float = 1e-6,
+        tol: float | None = None,
         max_iter: int = MAX_ITER,
         n_voters: int = 5,
     ) -> None:
+        self.plain = plain
         self.n_neighbors = n_neighbors
         self.sigma = sigma
         self.alpha = alpha
@@ -76,29 +84,38 @@ class LabelRefiner(ClassifierMixin, BaseEstimator):
         self.max_iter = max_iter
         self.n_voters = n_voters
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A model pickled by facelib 1.0 has no `plain`, and used the paper's method.
+        super().__setstate__({"plain": True} | state)
+
     def fit(self, X: ArrayLike, y: ArrayLike) -> "LabelRefiner":
         """Refine the labels y (n,) of the faces X (n, d)."""
         as_count(self.n_voters, "n_voters")
-        features = validate_data(self, X, dtype=_FLOATS)
-        self.classes_, codes = encode_labels(column_or_1d(y, warn=True))
+        if not isinstance(self.plain, bool | np.bool_):
+            raise InputError(f"plain must be True or False, not {self.plain!r}")
+        features = validate_data(self, stacked(X, "X"), dtype=_FLOATS)
+        if np.asarray(y).ndim != 1:
+            y = column_or_1d(y, warn=True)
+        self.classes_, codes = encode_labels(y)
         if len(codes) != len(features):
             raise InputError(f"y has {len(codes)} labels, but X has {len(features)} faces")
-        if self.classes_.dtype.kind == "f":
-            check_classification_targets(self.classes_)
+        if np.asarray(y).dtype.kind == "f":
+            if np.isnan(np.asarray(y)).all():
+                raise InputError("y contains NaN and nothing else")
+            check_classification_targets(self.classes_.tolist())
 
         originals, copy_of = _distinct(features)
         self._faces = features[originals]
         merge = label_matrix(copy_of, len(originals)).T
-        result = refine_labels(
-            knn_graph(self._faces, self.n_neighbors, sigma=self.sigma),
-            (merge @ label_matrix(codes, len(self.classes_))).sign(),
-            alpha=self.alpha,
-            beta=self.beta,
-            formulation=self.formulation,
-            epsilon=self.epsilon,
-            solver=self.solver,
-            tol=self.tol,
-            max_iter=self.max_iter,
+        Y = (merge @ label_matrix(codes, len(self.classes_))).sign()
+        options = {name: getattr(self, name) for name in _SOLVER_OPTIONS}
+        if self.tol is None:
+            del options["tol"]
+        neighbors = own_neighbors(self._faces, self.n_neighbors)
+        result = (
+            refine_labels(neighbor_graph(*neighbors, self.sigma), Y, **options)
+            if self.plain
+            else relabel(*neighbors, Y, sigma=self.sigma, **options)
         )
         self._ballots: sparse.csr_array = result.scores
         self.scores_ = result.scores[copy_of]
@@ -119,7 +136,7 @@ class LabelRefiner(ClassifierMixin, BaseEstimator):
 
     def _voters(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
-        queries = validate_data(self, X, dtype=_FLOATS, reset=False)
+        queries = validate_data(self, stacked(X, "X"), dtype=_FLOATS, reset=False)
         return nearest(self._faces, self.n_voters, queries)[1]
 
 

@@ -37,11 +37,13 @@ def knn_graph(
     >>> knn_graph([[0.0], [1.0], [3.0]], n_neighbors=1, sigma=1.0).toarray().round(2).tolist()
     [[0.0, 0.61, 0.0], [0.61, 0.0, 0.14], [0.0, 0.14, 0.0]]
     """
+    return neighbor_graph(*own_neighbors(X, n_neighbors), sigma=sigma)
+
+
+def own_neighbors(X: ArrayLike, n_neighbors: int) -> tuple[np.ndarray, np.ndarray]:
+    """`nearest` among the faces themselves, with no more columns than there are other faces."""
     X = as_features(X, "X")
-    k = min(as_count(n_neighbors, "n_neighbors"), max(len(X) - 1, 1))
-    if sigma is not None and not (isinstance(sigma, Real) and sigma > 0):
-        raise InputError(f"sigma must be a positive number, not {sigma!r}")
-    return neighbor_graph(*nearest(X, k), sigma=sigma)
+    return nearest(X, min(as_count(n_neighbors, "n_neighbors"), max(len(X) - 1, 1)))
 
 
 def neighbor_graph(
@@ -51,10 +53,16 @@ def neighbor_graph(
     found = indices >= 0
     lengths = distances[found]
     if sigma is None:
-        # Copies would pull sigma towards 0, and every other weight with it.
-        sigma = np.sqrt(np.mean(lengths[lengths > 0] ** 2)) if lengths.any() else 1.0
+        sigma = default_sigma(lengths)
+    elif not (isinstance(sigma, Real) and sigma > 0):
+        raise InputError(f"sigma must be a positive number, not {sigma!r}")
     weights = np.exp(-0.5 * (lengths / sigma) ** 2)
     # scikit-learn takes only 32-bit indices.
     edges = (np.nonzero(found)[0].astype(np.int32), indices[found].astype(np.int32))
     directed = sparse.csr_array((weights, edges), shape=(len(indices), len(indices)))
     return directed.maximum(directed.T)
+
+
+def default_sigma(lengths: np.ndarray) -> float:
+    """The root mean square of the edges' lengths. Copies would pull it towards 0, so not theirs."""
+    return float(np.sqrt(np.mean(lengths[lengths > 0] ** 2))) if lengths.any() else 1.0

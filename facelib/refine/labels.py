@@ -1,6 +1,7 @@
 """Between names and the label matrix Y. "No name" is -1 among numbers and "" among strings."""
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
@@ -8,12 +9,22 @@ from facelib.errors import InputError
 
 
 def encode_labels(y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    """The sorted distinct names, and each face's position among them (-1 for no name)."""
+    """The sorted distinct names, and each face's position among them (-1 for no name).
+
+    A gap is no name too: None, NaN, `pandas.NA` or a masked entry.
+    """
     labels = np.asarray(y)
     if labels.ndim != 1:
         raise InputError(f"y must hold one label a face, but has shape {labels.shape}")
-    if labels.dtype.kind == "f" and not np.isfinite(labels).all():
-        raise InputError("y contains NaN or infinity; mark a face without a name by -1")
+    # Among strings, NumPy would spell a NaN out as the name "nan".
+    cells = np.asarray(y, dtype=object)
+    present = np.flatnonzero(~(pd.isna(cells) | np.ma.getmask(y)))  # type: ignore[arg-type]
+    if len(present) < len(labels):
+        labels = cells[present]
+        if _no_name(labels) == -1:
+            labels = np.array(labels.tolist())
+    if labels.dtype.kind == "f" and np.isinf(labels).any():
+        raise InputError("y contains infinity; mark a face without a name by -1")
     named = labels != _no_name(labels)
     try:
         classes, positions = np.unique(labels[named], return_inverse=True)
@@ -21,8 +32,8 @@ def encode_labels(y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         raise InputError(
             'y must be all numbers or all strings; mark a face without a name by -1 or ""'
         ) from error
-    codes = np.full(len(labels), -1)
-    codes[named] = positions
+    codes = np.full(len(cells), -1)
+    codes[present[named]] = positions
     return classes, codes
 
 

@@ -77,7 +77,7 @@ def make_problem(
     alpha, beta = non_negative(alpha, "alpha"), non_negative(beta, "beta")
     if formulation == "ccf" and non_negative(epsilon, "epsilon") == 0:
         raise InputError("epsilon must be above 0")
-    W, Y = _as_graph(W), _as_matrix(Y, "Y")
+    W, Y = _as_graph(W), as_matrix(Y, "Y")
     if Y.shape[0] != W.shape[0]:
         raise InputError(f"Y has {Y.shape[0]} rows, but W joins {W.shape[0]} faces")
     if Y.data.max(initial=0) > 1:
@@ -95,7 +95,7 @@ def non_negative(value: float, argument: str) -> float:
 
 
 def _as_graph(matrix: Any) -> sparse.csr_array:
-    W = _as_matrix(matrix, "W")
+    W = as_matrix(matrix, "W")
     if W.shape[0] != W.shape[1]:
         raise InputError(f"W must be square, not {W.shape}")
     mirrored = W.T.tocsr()
@@ -108,7 +108,7 @@ def _as_graph(matrix: Any) -> sparse.csr_array:
     return W - sparse.diags_array(loops, format="csr") if loops.any() else W
 
 
-def _as_matrix(matrix: Any, argument: str) -> sparse.csr_array:
+def as_matrix(matrix: Any, argument: str) -> sparse.csr_array:
     """A CSR array of positive entries in order. The user's own matrix is never changed."""
     try:
         source = matrix if sparse.issparse(matrix) else np.asarray(matrix)

@@ -1,6 +1,8 @@
 """Checks on the arrays and counts that users pass in."""
 
+import statistics
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +15,7 @@ def as_features(X: ArrayLike, argument: str) -> np.ndarray:
     """Return X as a finite (n, d) array of float32 or float64, or name what is wrong with it."""
     if sparse.issparse(X):
         raise InputError(f"{argument} must be a dense array; call .toarray() on it")
+    X = stacked(X, argument)
     try:
         features = np.asarray(X)
         if features.dtype.kind == "c":
@@ -27,6 +30,22 @@ def as_features(X: ArrayLike, argument: str) -> np.ndarray:
         row = np.flatnonzero(~np.isfinite(features).all(axis=1))[0]
         raise InputError(f"{argument} contains NaN or infinity, first in row {row}")
     return features
+
+
+def stacked(X: Any, argument: str) -> Any:
+    """A table's column of vectors as a matrix, with a row for each. Anything else is unchanged."""
+    shape = getattr(X, "shape", ())
+    if not shape or shape[1:] not in ((), (1,)) or sparse.issparse(X):
+        return X
+    cells = np.asarray(X).ravel()
+    if cells.dtype != object or not any(np.ndim(cell) for cell in cells):
+        return X
+    usual = statistics.mode(np.shape(cell) for cell in cells if np.ndim(cell))
+    for row, cell in enumerate(cells):
+        if np.shape(cell) != usual:
+            found = f"shape {np.shape(cell)}" if np.ndim(cell) else repr(cell)
+            raise InputError(f"{argument} holds vectors of shape {usual}, but {found} in row {row}")
+    return np.array(cells.tolist())
 
 
 def as_count(value: int, argument: str) -> int:

@@ -1,27 +1,33 @@
+import pickle
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from experiments.gaussian import gaussian_faces
 from facelib.refine.estimator import LabelRefiner
 from facelib.refine.graph import knn_graph
+from facelib.refine.labels import encode_labels
 from facelib.refine.solve import refine_labels
 
+RELEASED = Path(__file__).parent / "released"  # Written by facelib 1.0.
 TWO_PARTS = np.array([[0.0], [0.1], [0.3], [9.0], [9.1], [9.3]])
 
 
 @parametrize_with_checks(
-    [LabelRefiner()],
+    [LabelRefiner(), LabelRefiner(plain=True)],
     expected_failed_checks=lambda _: {"check_classifiers_classes": "-1 means no name"},
 )
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
 
 
-def test_it_is_refine_labels_on_the_neighbour_graph():
+def test_plain_is_refine_labels_on_the_neighbour_graph():
     faces = gaussian_faces(5, 60, scale=1.5)
-    model = LabelRefiner().fit(faces.X[:250], faces.given[:250])
+    model = LabelRefiner(plain=True).fit(faces.X[:250], faces.given[:250])
     expected = refine_labels(knn_graph(faces.X[:250]), np.eye(5)[faces.given[:250]]).scores
     np.testing.assert_array_equal(model.scores_.toarray(), expected.toarray())
     assert (model.transduction_ == faces.truth[:250]).mean() > 0.97
@@ -61,8 +67,13 @@ def test_copies_do_not_outvote_distinct_faces():
     [
         ({}, TWO_PARTS * np.nan, [0] * 6, "X contains NaN"),
         ({}, TWO_PARTS, [0] * 5, "y has 5 labels"),
-        ({}, TWO_PARTS, ["a", None] * 3, "y must be all numbers or all strings"),
-        ({}, TWO_PARTS, [0, np.nan] * 3, "y contains NaN"),
+        ({}, TWO_PARTS, pd.Series(["a", 1] * 3), "y must be all numbers or all strings"),
+        ({}, TWO_PARTS, [0, np.inf] * 3, "y contains infinity"),
+        ({}, TWO_PARTS, [np.nan] * 6, "y contains NaN and nothing else"),
+        ({}, pd.Series([[0, 1], None, [1, 1]]), [0] * 3, "None in row 1"),
+        ({}, pd.Series([[0], [0, 1], [1, 1]]), [0] * 3, r"shape \(1,\) in row 0"),
+        ({"plain": "no"}, TWO_PARTS, [0] * 6, "plain"),
+        ({"sigma": 0}, TWO_PARTS, [0] * 6, "sigma"),
         ({"alpha": -1}, TWO_PARTS, [0] * 6, "alpha"),
         ({"n_voters": 0}, TWO_PARTS, [0] * 6, "n_voters"),
     ],
@@ -70,3 +81,43 @@ def test_copies_do_not_outvote_distinct_faces():
 def test_bad_arguments_are_named(options, X, y, message):
     with pytest.raises(ValueError, match=message):
         LabelRefiner(**options).fit(X, y)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+@pytest.mark.parametrize("state", ["fitted", "unfitted"])
+def test_a_model_pickled_by_the_first_release_behaves_as_it_did(state):
+    model = pickle.loads((RELEASED / f"{state}.pickle").read_bytes())
+    then = np.load(RELEASED / "answers.npz")
+    if state == "fitted":
+        np.testing.assert_array_equal(model.predict(then["queries"]), then["names"])
+        np.testing.assert_allclose(model.predict_proba(then["queries"]), then["shares"])
+    assert model.get_params()["alpha"] == 0.5
+    for again in (clone(model), model):
+        scores = again.fit(then["X"], then["y"]).scores_
+        np.testing.assert_allclose(scores.toarray(), then["scores"], atol=1e-9)
+    assert not pickle.loads(pickle.dumps(LabelRefiner())).plain
+
+
+@pytest.mark.parametrize(
+    ("y", "classes"),
+    [(["b", gap, "a"], ["a", "b"]) for gap in (None, np.nan, np.float32("nan"), pd.NA, pd.NaT, "")]
+    + [([7, gap, 3], [3, 7]) for gap in (None, np.nan, pd.NA, -1)]
+    + [(pd.Series(["b", None, "a"], dtype=t), ["a", "b"]) for t in (object, "string", "category")]
+    + [(pd.Series([7, None, 3], dtype=t), [3, 7]) for t in (object, float, "Int64", "category")]
+    + [(np.ma.array(y, mask=[0, 1, 0]), sorted(y[::2])) for y in (["b", "c", "a"], [7, 5, 3])]
+    + [(np.array(["b", None, "a"], np.dtypes.StringDType(na_object=None)), ["a", "b"])],
+)
+def test_a_gap_is_no_name_however_it_is_spelt(y, classes):
+    found, codes = encode_labels(y)
+    assert (found.tolist(), codes.tolist()) == (classes, [1, -1, 0])
+    assert LabelRefiner().fit(TWO_PARTS[:3], y).classes_.tolist() == classes
+
+
+@pytest.mark.parametrize("vector", [list, np.array])
+@pytest.mark.parametrize("column", ["embedding", ["embedding"]])
+def test_a_column_of_vectors_is_a_matrix(vector, column):
+    faces = gaussian_faces(3, 10, scale=2)
+    X = pd.DataFrame({"embedding": map(vector, faces.X)}, index=range(30, 0, -1))[column]
+    assert (knn_graph(X) != knn_graph(faces.X)).nnz == 0
+    expected = LabelRefiner().fit(faces.X, faces.given).predict(faces.X)
+    np.testing.assert_array_equal(LabelRefiner().fit(X, faces.given).predict(X), expected)

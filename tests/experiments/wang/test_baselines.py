@@ -2,9 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from facelib.refine.consistency import consistency
-from facelib.refine.kmeans import modified_kmeans
-from facelib.refine.pruning import keep_best
+from experiments.wang.baselines import consistency, keep_best, modified_kmeans
 
 
 @pytest.fixture

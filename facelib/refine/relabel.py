@@ -1,0 +1,152 @@
+"""Our extension of the paper's refinement: it renames a face only where that is likely to help.
+
+The paper's F lets one name swallow the others, and smooths right labels away when features are
+weak. So we solve the same problem on a normalised graph, scale each name back to its given count,
+and let each face's neighbours vote. How many votes it takes to overrule a given label is learnt
+from the labels themselves, by this model:
+
+    P(the face is of name k) is proportional to exp(sharpness * votes[k]);
+    its label is that name or, with probability `noise`, one drawn from all the given labels.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from facelib.refine.graph import default_sigma, neighbor_graph
+from facelib.refine.problem import as_matrix
+from facelib.refine.solve import refine_labels
+from facelib.search.vote import best_names
+
+TOLERANCE = 1e-2  # The vote is settled long before the objective is.
+
+# The model's two parameters are chosen on a grid, from at most this many labels.
+_NOISES = np.array([0.001, 0.01, *np.linspace(0.025, 0.65, 26)])
+_SHARPNESSES = np.geomspace(0.25, 64, 25)
+_FITTED_LABELS = 2000
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The tuned constants. `python -m experiments.benchmarks.tuning` chooses them."""
+
+    width: float = 0.5
+    """Sigma, as a share of `knn_graph`'s, which makes all weights nearly equal."""
+    degree: float = 3.0
+    """About how much a face's edges weigh together, beside alpha and beta."""
+    sharpness: float = 16.0
+    """The least that is usual for faces."""
+    trust: float = 4.0
+    """The log likelihood that it takes to believe in a much lower sharpness."""
+    caution: float = 240.0
+    """How strongly a graph that mixes its names speaks against much noise."""
+
+
+@dataclass(frozen=True)
+class Relabelling:
+    """Each face's probabilities as (n, m) `scores`, and the `noise` that was fitted."""
+
+    scores: sparse.csr_array
+    noise: float
+    n_iter: int
+
+
+def relabel(
+    distances: np.ndarray,
+    indices: np.ndarray,
+    Y: Any,
+    *,
+    sigma: float | None = None,
+    tol: float = TOLERANCE,
+    settings: Settings = Settings(),
+    **options: Any,
+) -> Relabelling:
+    """Refine the labels Y (n, m), given the result of `nearest`. `refine_labels` takes `options`.
+
+    A row of the scores sums to 1, or is empty if no label reaches that face.
+    """
+    Y = as_matrix(Y, "Y")
+    if sigma is None:
+        sigma = settings.width * default_sigma(distances[indices >= 0])
+    W = normalised(neighbor_graph(distances, indices, sigma))
+    refined = refine_labels(settings.degree * W, Y, tol=tol, **options)
+    if not Y.nnz:
+        return Relabelling(refined.scores, 0.0, refined.n_iter)
+
+    # Class mass normalisation (Zhu, Ghahramani and Lafferty, 2003).
+    F, shares = refined.scores, Y.sum(axis=0) / Y.sum()
+    F.data *= F.shape[0] * shares[F.indices] / F.sum(axis=0)[F.indices]
+
+    # A labelled face's own row comes back from its neighbours, and must not vouch for itself.
+    echo = W.power(2) @ _inverse(W.sum(axis=1)) * (Y.sum(axis=1) > 0)
+    votes = (W - sparse.diags_array(echo)) @ F
+    np.maximum(votes.data, 0, out=votes.data)
+    votes.eliminate_zeros()
+
+    winners = best_names(votes)
+    mixing = np.sum((winners[indices] != winners[:, None]) & (indices >= 0)) / indices.size
+    noise, sharpness = _fit(votes, Y, shares, mixing, settings)
+
+    # Bayes' rule, in logarithms.
+    label_odds = Y.copy()
+    label_odds.data *= np.log1p((1 - noise) / (noise * shares[Y.indices]))
+    return Relabelling(_softmax(sharpness * votes + label_odds), noise, refined.n_iter)
+
+
+def normalised(W: sparse.csr_array) -> sparse.csr_array:
+    """``W_ij / sqrt(D_ii D_jj)``, so that a face which is near to everybody has no extra say."""
+    scale = np.sqrt(_inverse(W.sum(axis=1)))
+    weights = W.data * (scale[_rows(W)] * scale[W.indices])
+    return sparse.csr_array((weights, W.indices, W.indptr), shape=W.shape)
+
+
+def _fit(
+    votes: sparse.csr_array,
+    Y: sparse.csr_array,
+    shares: np.ndarray,
+    mixing: float,
+    settings: Settings,
+) -> tuple[float, float]:
+    """The most probable noise and sharpness.
+
+    Wrong labels on good features can be as likely as right labels on poor ones, and two priors
+    then decide. Neighbours who agree are usually right; and noise is hard to believe in where
+    a large share of neighbours, `mixing`, are voted different names.
+    """
+    picked = np.random.default_rng(0).permutation(Y.nnz)[:_FITTED_LABELS]
+    names, votes = Y.indices[picked], votes[_rows(Y)[picked]]
+    rows, most = _rows(votes), votes.max(axis=1).toarray().ravel()
+    for_label = np.bincount(rows, votes.data * (votes.indices == names[rows]), len(names))
+    without_votes = np.count_nonzero(shares) - np.diff(votes.indptr)
+    behind, noise = votes.data - most[rows], _NOISES[:, None]
+
+    belief = np.empty((len(_NOISES), len(_SHARPNESSES)))
+    for column, sharpness in enumerate(_SHARPNESSES):
+        total = without_votes * np.exp(-sharpness * most)
+        total += np.bincount(rows, np.exp(sharpness * behind), len(names))
+        right = np.exp(sharpness * (for_label - most)) / total
+        belief[:, column] = np.log((1 - noise) * right + noise * shares[names]).sum(axis=1)
+    belief -= settings.trust * np.clip(2 * np.log(settings.sharpness / _SHARPNESSES), 0, 1)
+    belief -= settings.caution * (mixing * noise) ** 2
+    best = np.unravel_index(belief.argmax(), belief.shape)
+    return float(_NOISES[best[0]]), float(_SHARPNESSES[best[1]])
+
+
+def _softmax(M: sparse.csr_array) -> sparse.csr_array:
+    """Over the entries that each row stores, in place. Names under a thousandth are dropped."""
+    M.data = np.exp(M.data - M.max(axis=1).toarray().ravel()[_rows(M)])
+    M.data[M.data < 1e-3] = 0
+    M.eliminate_zeros()
+    M.data /= M.sum(axis=1)[_rows(M)]
+    M.sort_indices()
+    return M
+
+
+def _rows(M: sparse.csr_array) -> np.ndarray:
+    return np.repeat(np.arange(M.shape[0]), np.diff(M.indptr))
+
+
+def _inverse(degrees: np.ndarray) -> np.ndarray:
+    return 1 / np.maximum(degrees, 1e-300)

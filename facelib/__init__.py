@@ -4,19 +4,37 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from facelib.biography.subject import find_subject
     from facelib.clean.labels import clean_labels
+    from facelib.gallery.find import find_faces
+    from facelib.gallery.gallery import Gallery, clean_photos, open_gallery
     from facelib.refine.estimator import LabelRefiner
     from facelib.refine.graph import knn_graph
     from facelib.refine.solve import refine_labels
 
 __version__ = "1.0.0"
-__all__ = ["LabelRefiner", "clean_labels", "knn_graph", "refine_labels"]
+__all__ = [
+    "Gallery",
+    "LabelRefiner",
+    "clean_labels",
+    "clean_photos",
+    "find_faces",
+    "find_subject",
+    "knn_graph",
+    "open_gallery",
+    "refine_labels",
+]
 
 # Imported on first use: commands and worker processes should not wait for numba or scikit-learn.
 _HOMES = {
+    "Gallery": "facelib.gallery.gallery",
     "LabelRefiner": "facelib.refine.estimator",
     "clean_labels": "facelib.clean.labels",
+    "clean_photos": "facelib.gallery.gallery",
+    "find_faces": "facelib.gallery.find",
+    "find_subject": "facelib.biography.subject",
     "knn_graph": "facelib.refine.graph",
+    "open_gallery": "facelib.gallery.gallery",
     "refine_labels": "facelib.refine.solve",
 }
 

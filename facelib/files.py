@@ -11,12 +11,15 @@ import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any, TypeAlias, Union
 
 from facelib.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
+
+PathLike: TypeAlias = str | os.PathLike[str]
+Table: TypeAlias = Union[PathLike, "pd.DataFrame"]
 
 # A spreadsheet runs a cell that starts like this; a leading apostrophe makes it text. Cells that
 # already have such apostrophes get one more, so that reading undoes writing exactly.
@@ -57,23 +60,55 @@ def folder_name(name: str) -> str:
 
 def write_csv(frame: pd.DataFrame, target: Path | IO[str], *, header: bool = True) -> None:
     """Write UTF-8 in which no text is a formula. A file is replaced atomically."""
-    frame = frame.copy()
+    if isinstance(target, Path):
+        with replacing(target) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
+            return write_csv(frame, stream, header=header)
+    frame, returns = frame.copy(), False
     for column in frame.select_dtypes(exclude=["number", "bool"]):
-        frame[column] = [
-            _FORMULA.sub("'", cell) if isinstance(cell, str) else cell for cell in frame[column]
-        ]
-    if not isinstance(target, Path):
-        frame.to_csv(target, index=False, header=header, lineterminator="\n")
-        return
-    with replacing(target) as draft:
-        frame.to_csv(draft, index=False, header=header, lineterminator="\n", compression=None)
+        cells = frame[column].tolist()
+        escaped = {cell: _FORMULA.sub("'", cell) for cell in set(cells) if isinstance(cell, str)}
+        frame[column] = [escaped.get(cell, cell) for cell in cells]
+        returns |= any("\r" in cell for cell in escaped)
+    # Before Python 3.13, a carriage return alone does not get its cell quoted.
+    quoting: Any = csv.QUOTE_NONNUMERIC if returns else csv.QUOTE_MINIMAL
+    frame.to_csv(target, index=False, header=header, lineterminator="\n", quoting=quoting)
 
 
 def read_text(path: Path) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig")
+        return path.read_bytes().decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8 (or 'CSV UTF-8')") from error
+
+
+def read_table(source: Table, required: Sequence[str], argument: str) -> tuple[pd.DataFrame, str]:
+    """A CSV file or a data frame as `read_csv` gives it, and how a message refers to its rows."""
+    import pandas as pd
+
+    if isinstance(source, str | os.PathLike):
+        return read_csv(Path(source).expanduser(), required), f"{source}, line"
+    if not isinstance(source, pd.DataFrame):
+        raise InputError(
+            f"`{argument}` must be a path or a data frame, not {type(source).__name__}"
+        )
+    frame = source.set_axis(_column_names(list(map(str, source.columns))), axis=1)
+    for name in required:
+        if list(frame.columns).count(name) != 1:
+            raise InputError(f"`{argument}` needs one column named {name!r}")
+    frame = frame.loc[:, ~frame.columns.duplicated()].reset_index(drop=True).astype(object)
+    return frame.where(frame.notna(), "").map(_as_text).astype(object), f"`{argument}`, row"
+
+
+def _as_text(cell: object) -> str:
+    if isinstance(cell, float):
+        # One gap turns a column of whole numbers into floats.
+        return f"{cell:.0f}" if cell.is_integer() else f"{cell:f}"
+    return printable(cell) if isinstance(cell, str | os.PathLike) else str(cell)
+
+
+def printable(path: str | os.PathLike[str]) -> str:
+    r"""A path as valid text: a byte that is not UTF-8 becomes, for example, ``\xe9``."""
+    return os.fspath(path).encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def read_csv(path: Path, required: Sequence[str]) -> pd.DataFrame:
@@ -86,7 +121,7 @@ def read_csv(path: Path, required: Sequence[str]) -> pd.DataFrame:
 
     text = read_text(path)
     for delimiter in ",;\t":
-        lines = io.StringIO(text)
+        lines = io.StringIO(text, newline="")
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
         if header := _find_header(reader, required):
             break

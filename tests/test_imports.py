@@ -24,10 +24,19 @@ EDGES = {
     "clean": {"errors", "refine", "search"},
     "faces": {"download", "errors", "files", "search", "settings", "workers"},
     "verify": {"errors", "faces", "files"},
-    "wikimedia": {"credits", "errors", "faces", "files", "settings"},
-    "biography": {"credits", "errors", "faces", "files", "settings", "verify", "wikimedia"},
+    "wikimedia": {"credits", "errors", "faces", "files", "settings", "workers"},
+    "biography": {
+        "credits",
+        "errors",
+        "faces",
+        "files",
+        "settings",
+        "verify",
+        "wikimedia",
+        "workers",
+    },
     "gallery": {"clean", "credits", "errors", "faces", "files", "search", "workers"},
-    "cli": {"biography", "clean", "errors", "faces", "files", "gallery", "wikimedia"},
+    "cli": {"biography", "errors", "files", "gallery", "wikimedia"},
 }
 ARRAYS_ONLY = ("search", "refine", "clean")
 PHOTOS_FILES_AND_PLOTS = {"PIL", "cv2", "matplotlib", "seaborn", "pathlib", "requests"}

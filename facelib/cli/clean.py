@@ -1,16 +1,10 @@
-"""``facelib clean``: put the right names on a crawl, and store them as a gallery.
-
-NumPy, pandas and the models are imported only once there is work to do.
-"""
+"""``facelib clean``: put the right names on a crawl, and store them as a gallery."""
 
 import argparse
 import sys
 from pathlib import Path
 
-from facelib.files import sha256_of
-from facelib.gallery import folders
-from facelib.gallery.crawl import read_crawl
-from facelib.gallery.stamp import Stamp, file_state, input_state, read_stamp, write_stamp
+from facelib.gallery.run import run_clean
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,42 +18,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, required=True, metavar="GALLERY", help="a new folder, or a gallery")
     add(
         "--features",
-        choices=["sface", "gist"],
+        metavar="sface|gist|FILE.onnx",
         help="sface is the default of a new gallery; gist needs no model, and is far weaker",
+    )
+    add(
+        "--embeddings",
+        type=Path,
+        metavar="FILE.npy",
+        help="your own, for a table with a row for each face and the columns x, y, w and h",
     )
     add("--corrections", type=Path, metavar="FILE", help="a CSV file saved from review.html")
     add("--scheduler", metavar="ADDRESS", help="process the photos on this Dask cluster")
 
 
 def run(args: argparse.Namespace) -> None:
-    out: Path = args.out
-    folders.check_ours(out, "a gallery", folders.GALLERY_FILE, folders.GALLERY_MARK)
-    corrections = sha256_of(args.corrections) if args.corrections else ""
-    crawl = read_crawl(args.photos, out)
-    inputs = input_state(crawl)
-    with folders.writing(out):
-        stamp = read_stamp(out)
-        if (
-            (stamp.inputs, stamp.outputs) == (inputs, _output_state(out))
-            and args.features in (None, stamp.features)
-            and corrections in ("", stamp.corrections)
-        ):
-            print("Nothing has changed since the last run.", file=sys.stderr)
-        else:
-            from facelib.gallery.update import summary, update_gallery
-
-            gallery = update_gallery(crawl, out, args.features, args.corrections, args.scheduler)
-            stamp = Stamp(inputs, _output_state(out), gallery.kind, corrections, summary(gallery))
-            write_stamp(out, stamp)
-    print(
-        *stamp.messages,
-        f"Open {out / 'review.html'} to check the names.",
-        sep="\n",
-        file=sys.stderr,
+    stored, lines = run_clean(
+        args.photos, args.out, args.features, args.embeddings, args.corrections, args.scheduler
     )
-
-
-def _output_state(out: Path) -> str:
-    home = out.resolve()
-    names = [folders.GALLERY_FILE, "faces.csv", "findings.csv", "skipped.csv", "review.html"]
-    return file_state([*(home / name for name in names), *sorted(home.glob("review-files/*"))])
+    if stored:
+        lines.append(
+            f"Faces that changed name: {len(stored.changes):,}; `facelib changes` lists them."
+        )
+    else:
+        lines.insert(0, "Nothing has changed since the last run.")
+    print(*lines, f"Open {args.out / 'review.html'} to check the names.", sep="\n", file=sys.stderr)

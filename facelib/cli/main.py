@@ -4,6 +4,7 @@ import argparse
 import importlib
 import io
 import os
+import re
 import sys
 import warnings
 from collections.abc import Sequence
@@ -14,9 +15,19 @@ from facelib.errors import InputError, Unavailable
 _COMMANDS = {
     "clean": "put the right names on a folder of photos, and store them as a gallery",
     "name": "name the faces in new photos from a gallery",
+    "correct": "give faces their right name, or merge a name into another",
+    "withdraw": "take corrections back",
+    "corrections": "print a gallery's corrections",
+    "changes": "print the faces whose name the last run or correction changed",
     "export": "write a gallery's faces or photos into a folder per name",
     "subject": "mark the faces on a Wikipedia biography that show its subject",
     "collect": "download photos for a list of names from Wikimedia Commons",
+}
+_MODULES = {"corrections": "table", "changes": "table"}
+# The library's messages put Python's names in backticks. Each command adds its own flags to these.
+_SHELL_WORDS = {
+    "clean_photos": "`facelib clean`",
+    **{name: f"--{name}" for name in ("features", "embeddings", "corrections")},
 }
 _BAD_INPUT = 2
 _INTERRUPTED = 130
@@ -33,9 +44,10 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
         command = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
         # Only the chosen command is imported, which keeps the start short.
         if name in argv[:1]:
-            module = importlib.import_module(f"facelib.cli.{name}")
+            module = importlib.import_module(f"facelib.cli.{_MODULES.get(name, name)}")
             module.add_arguments(command)
-            command.set_defaults(run=module.run)
+            flags = {a.dest: (a.option_strings or [a.metavar])[-1] for a in command._actions}
+            command.set_defaults(run=module.run, shell_words=_SHELL_WORDS | flags)
     return parser.parse_args(argv)
 
 
@@ -45,10 +57,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # A pipe on Windows could not carry every name.
+    words: dict[str, str] = {}
+
+    def say(message: str) -> None:
+        print(f"facelib: {_in_shell_words(message, words)}", file=sys.stderr)
+
     try:
         args = _parse(sys.argv[1:] if argv is None else argv)
+        words.update(args.shell_words)
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
+            warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
             args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:
@@ -56,19 +74,27 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _PIPE_CLOSED
     except (InputError, Unavailable) as error:
-        _say(str(error))
+        say(str(error))
         return _BAD_INPUT
     except OSError as error:
-        _say(f"{error.filename}: {error.strerror or error}" if error.filename else str(error))
+        say(f"{error.filename}: {error.strerror or error}" if error.filename else str(error))
         return _BAD_INPUT
     except MemoryError:
-        _say("out of memory; finished work is kept")
+        say("out of memory; finished work is kept")
         return _BAD_INPUT
     except KeyboardInterrupt:
-        _say("interrupted; finished work is kept")
+        say("interrupted; finished work is kept")
         return _INTERRUPTED
     return 0
 
 
-def _say(message: str) -> None:
-    print(f"facelib: {message}", file=sys.stderr)
+def _in_shell_words(message: str, words: dict[str, str]) -> str:
+    """For example, `kind="aligned"` becomes --as aligned."""
+
+    def translate(found: re.Match[str]) -> str:
+        if found[1] not in words:
+            return found[0]
+        value = (found[2] or "").strip("\"'")
+        return words[found[1]] + ("" if value in ("", "True") else f" {value}")
+
+    return re.sub(r"`(\w+)(?:=([^`]+))?`", translate, message)

@@ -1,112 +1,142 @@
-"""From a crawl and its corrections to a gallery."""
+"""From a crawl to its faces and their embeddings, before any name is decided."""
 
 import os
+import warnings
 from collections.abc import Sequence
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from facelib import files
-from facelib.clean.labels import clean_faces
-from facelib.clean.scale import SFACE_SCALE
 from facelib.credits import CREDIT_COLUMNS, Credit, read_credits
 from facelib.errors import InputError
-from facelib.faces.extract import extract
-from facelib.faces.gist import Gist, fit_gist
-from facelib.faces.record import Faces, Pipeline
-from facelib.faces.sface import SFace
-from facelib.faces.viola_jones import ViolaJones
-from facelib.gallery import corrections
-from facelib.gallery.crawl import Crawl, locate
+from facelib.faces.extract import at_boxes
+from facelib.faces.pipelines import prepare
+from facelib.faces.record import Faces
+from facelib.files import PathLike
+from facelib.gallery.corrections import stand_in_hash
+from facelib.gallery.crawl import BOX, Crawl, locate
+from facelib.gallery.listing import once_per_face
 from facelib.gallery.spelling import usual_spellings
-from facelib.gallery.store import Gallery, field_values
+from facelib.gallery.store import Found
+from facelib.search.features import as_features
 
 
-def build_gallery(
-    crawl: Crawl,
-    home: Path,
-    *,
-    features: str,
-    previous: Gallery | None = None,
-    new_corrections: pd.DataFrame = corrections.NO_CORRECTIONS,
-    scheduler: str | None = None,
-) -> tuple[Gallery, list[bytes]]:
-    """Clean a crawl for the folder ``home``; return the gallery and each face's thumbnail.
-
-    Of the ``previous`` gallery only the corrections and the fitted gist pipeline carry over.
-    """
-    paths = [locate(crawl.root, photo) for photo in crawl.photos]
-    spelling = usual_spellings([*crawl.names, *crawl.listed])
-    listed = sorted(set(spelling.values()) - {""})
-    photos = _credits(crawl, paths).assign(
-        photo=crawl.photos, given_name=[spelling[name] for name in crawl.names]
-    )
-    pipeline, found = _find_faces(features, previous, paths, scheduler)
-    photos["sha256"] = [faces.sha256 for faces in found]
-    photos[["width", "height"]] = [faces.size for faces in found]
-    problems = [(photo, f.problem) for photo, f in zip(crawl.photos, found, strict=True) if not f]
-    usable = [faces for faces in found if faces]
-    if not usable:
+def from_photos(
+    crawl: Crawl, home: Path, features: str, fitted: dict[str, Any], scheduler: str | None
+) -> tuple[Found, list[bytes]]:
+    """Find and describe the faces, for the gallery in ``home``. Also returns their thumbnails."""
+    paths = crawl.paths
+    prepared = prepare(features, paths, fitted, scheduler)
+    photos = prepared.run(paths, scheduler)
+    problems = [(photo, f.problem) for photo, f in zip(crawl.photos, photos, strict=True) if not f]
+    if len(problems) == len(photos):
         photo, problem = problems[0]
         raise InputError(f"{crawl.root}: no face in any photo (the first, {photo}: {problem})")
+    found, thumbnails = _assemble(replace(crawl, skipped=crawl.skipped + problems), home, photos)
+    key = prepared.pipeline.key
+    return replace(found, features=features, pipeline=key, fitted=prepared.fitted), thumbnails
 
-    groups = np.repeat(np.arange(len(found)), [len(faces) for faces in found])
-    faces = photos.iloc[groups].reset_index(drop=True)
-    faces[corrections.BOX] = np.concatenate([faces.boxes for faces in usable])
-    rows = corrections.add_corrections(
-        previous.corrections if previous else corrections.NO_CORRECTIONS,
-        new_corrections,
-        dict(zip(crawl.photos, (faces.sha256 for faces in found), strict=True)),
-        listed,
+
+def from_embeddings(
+    crawl: Crawl, home: Path, X: np.ndarray, previous: Found | None
+) -> tuple[Found, list[bytes]]:
+    """The same for a table with a row for each face. A face stays even if its photo is absent."""
+    if len(X) != len(crawl.photos):
+        raise InputError(
+            f"`embeddings` has {len(X):,} rows, but the table has {len(crawl.photos):,} faces"
+        )
+    rows = pd.DataFrame(crawl.boxes, columns=BOX).assign(photo=crawl.photos, given_name="")
+    first, listing = once_per_face(rows)
+    for row in np.setdiff1d(rows.index, first):
+        if not np.allclose(X[row], X[first[listing["face"][row]]], rtol=1e-3, atol=1e-5):
+            raise InputError(
+                f"the table lists the box {crawl.boxes[row]} of {crawl.photos[row]} twice, "
+                "with different `embeddings`; each face needs a box of its own"
+            )
+    places, boxes = rows.groupby("photo", sort=False).indices, rows[BOX].to_numpy(np.int32)
+    seen = at_boxes([locate(crawl.root, p) for p in places], [boxes[i] for i in places.values()])
+    known = dict(previous.faces[["photo", "sha256"]].values) if previous else {}
+    records, unseen = {}, []
+    no_points, no_score = np.full((1, 5, 2), np.nan, "f4"), np.full(1, np.nan, "f4")
+    for (photo, here), found in zip(places.items(), seen, strict=True):
+        if found.problem:
+            if any(found.size):
+                raise InputError(f"the table does not match {photo}: {found.problem}")
+            unseen.append(f"{photo}: {found.problem}")
+        sha256 = found.sha256 or known.get(photo) or stand_in_hash(photo)
+        for row, small in zip(here, found.thumbnails or [b""] * len(here), strict=True):
+            one = slice(row, row + 1)
+            records[row] = Faces(
+                boxes[one], no_points, no_score, X[one], (small,), sha256, found.size
+            )
+    if unseen:
+        warnings.warn(
+            f"{len(unseen):,} of {len(places):,} photos are not at hand (the first, {unseen[0]}). "
+            "Their faces get names, but cannot be shown or exported",
+            stacklevel=1,
+        )
+    return _assemble(crawl, home, [records[row] for row in rows.index])
+
+
+def read_embeddings(source: ArrayLike | PathLike) -> np.ndarray:
+    """An array of the user's, or the .npy file that holds it."""
+    if isinstance(source, str | os.PathLike):
+        with Path(source).expanduser().open("rb") as stream:
+            try:
+                source = np.lib.format.read_array(stream, allow_pickle=False)
+            except ValueError as error:
+                raise InputError(
+                    f"{source} is not an array of numbers saved by numpy.save ({error})"
+                ) from error
+    return as_features(source, "`embeddings`")
+
+
+def _assemble(crawl: Crawl, home: Path, photos: Sequence[Faces]) -> tuple[Found, list[bytes]]:
+    """``photos`` has the faces of each row of the crawl."""
+    spelling = usual_spellings([*crawl.names, *crawl.listed])
+    table = _credits(crawl).assign(
+        photo=crawl.photos, given_name=[spelling[n] for n in crawl.names]
     )
-    latest, _ = corrections.match_corrections(rows, faces)
-    y = faces["given_name"].to_numpy(object, copy=True)
-    y[latest >= 0] = rows["name"].to_numpy(object)[latest[latest >= 0]]
+    rows = face_rows(table, photos)
+    first, listing = once_per_face(rows)
+    usable = [faces for faces in photos if faces]
     X = np.concatenate([faces.features for faces in usable])
-    usual = SFACE_SCALE if features == "sface" else None
-    cleaned = clean_faces(X, y, groups=groups, fixed=latest >= 0, usual=usual)
-
-    gallery = Gallery(
-        roots=(str(crawl.root), _seen_from(home, crawl.root)),
-        pipeline=pipeline.key,
-        gist=field_values(pipeline) if isinstance(pipeline, Gist) else {},
-        faces=faces.assign(
-            name=cleaned.labels,
-            confidence=cleaned.confidence.astype(float).round(4),
-            status=cleaned.status,
-            duplicate_group=cleaned.duplicate_group,
-        ),
-        features=X,
-        points=np.concatenate([faces.points for faces in usable]),
-        scale=cleaned.scale,
-        findings=_with_faceless(
-            cleaned.findings, set(listed) - set(y) - set(faces["given_name"].unique())
-        ),
-        skipped=pd.DataFrame(sorted({*crawl.skipped, *problems}), columns=["photo", "reason"]),
-        corrections=rows,
+    home = home.resolve()
+    nearby = os.path.relpath(crawl.root, home) if home.drive == crawl.root.drive else crawl.root
+    found = Found(
+        roots=[str(crawl.root), Path(nearby).as_posix()],
+        features="",
+        pipeline=f"embeddings dimensions={X.shape[1]}",
+        fitted={},
+        listed=sorted(set(spelling.values()) - {""}),
+        faces=rows.iloc[first].reset_index(drop=True),
+        listing=listing,
+        embeddings=X if len(first) == len(X) else X[first],
+        points=np.concatenate([faces.points for faces in usable])[first],
+        skipped=pd.DataFrame(sorted(set(crawl.skipped)), columns=["photo", "reason"]),
     )
-    return gallery, [thumbnail for faces in usable for thumbnail in faces.thumbnails]
+    thumbnails = [thumbnail for faces in usable for thumbnail in faces.thumbnails]
+    return found, [thumbnails[row] for row in first]
 
 
-def _find_faces(
-    features: str, previous: Gallery | None, paths: Sequence[Path], scheduler: str | None
-) -> tuple[Pipeline, list[Faces]]:
-    if features == "sface":
-        sface = SFace()
-        return sface, extract(paths, sface, scheduler=scheduler)
-    found = extract(paths, ViolaJones(), scheduler=scheduler)
-    if previous and previous.gist and Gist(**previous.gist).key == previous.pipeline:
-        gist = Gist(**previous.gist)
-    else:
-        gist = fit_gist(paths, found=found, scheduler=scheduler)
-    return gist, extract(paths, gist, found=found, scheduler=scheduler)
+def face_rows(table: pd.DataFrame, photos: Sequence[Faces]) -> pd.DataFrame:
+    """A table with a row for each photo, as one with a row for each face."""
+    table = table.assign(sha256=[faces.sha256 for faces in photos])
+    table[["width", "height"]] = [faces.size for faces in photos]
+    rows = table.iloc[np.repeat(np.arange(len(photos)), [len(faces) for faces in photos])]
+    rows = rows.reset_index(drop=True)
+    rows[BOX] = np.concatenate([faces.boxes for faces in photos])
+    scores = np.concatenate([faces.scores for faces in photos])
+    return rows.assign(detector_score=scores.astype(float).round(4))
 
 
-def _credits(crawl: Crawl, paths: Sequence[Path]) -> pd.DataFrame:
+def _credits(crawl: Crawl) -> pd.DataFrame:
     """Each photo's credits: from the table that lists it, or else the sources.csv beside it."""
-    places = [os.path.split(path) for path in paths]
+    places = [os.path.split(path) for path in crawl.paths]
     by_folder = {folder: read_credits(Path(folder)) for folder in {place[0] for place in places}}
     unknown = astuple(Credit())
     rows = [
@@ -114,19 +144,7 @@ def _credits(crawl: Crawl, paths: Sequence[Path]) -> pd.DataFrame:
         for folder, file in places
     ]
     credits = pd.DataFrame(rows, columns=CREDIT_COLUMNS)
-    if crawl.table:
-        table = files.read_csv(crawl.table, ["photo", "name"]).drop_duplicates("photo")
-        table = table.set_index("photo").loc[crawl.photos].reset_index()
-        for column in table.columns.intersection(CREDIT_COLUMNS):
-            credits[column] = table[column].where(table[column] != "", credits[column])
+    for column in credits.columns.intersection(list(crawl.columns)):
+        pairs = zip(crawl.columns[column], credits[column], strict=True)
+        credits[column] = [listed or beside for listed, beside in pairs]
     return credits
-
-
-def _with_faceless(findings: pd.DataFrame, names: set[str]) -> pd.DataFrame:
-    rows = [("too_little_evidence", name, "", 0, "no face was found") for name in sorted(names)]
-    return pd.DataFrame([*findings.itertuples(index=False), *rows], columns=findings.columns)
-
-
-def _seen_from(home: Path, root: Path) -> str:
-    home = home.resolve()
-    return Path(os.path.relpath(root, home)).as_posix() if home.drive == root.drive else str(root)

@@ -1,5 +1,7 @@
 """Write a gallery's named faces as a data set: a folder for each name, and a manifest."""
 
+from __future__ import annotations
+
 import hashlib
 import io
 import warnings
@@ -8,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePath
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -19,10 +22,12 @@ from facelib.errors import InputError
 from facelib.faces.five_points import align
 from facelib.faces.photo import read_photo
 from facelib.gallery import folders
-from facelib.gallery.corrections import BOX
-from facelib.gallery.crawl import locate
-from facelib.gallery.store import Gallery
+from facelib.gallery.crawl import BOX, locate
+from facelib.gallery.store import photo_root
 from facelib.workers import run_all
+
+if TYPE_CHECKING:
+    from facelib.gallery.gallery import Gallery
 
 MANIFEST = "manifest.csv"
 _COLUMNS = ["file", "name", "photo", "sha256", *BOX, "confidence", "status", "duplicate_group"]
@@ -67,19 +72,58 @@ def choose_faces(
     return faces.drop(spare)
 
 
-def export(gallery: Gallery, faces: pd.DataFrame, root: Path, out: Path, style: Style) -> int:
-    """Write these rows of the gallery from the photos under ``root``; return how many files.
+def export(
+    gallery: Gallery,
+    out: files.PathLike,
+    *,
+    kind: str = "crops",
+    margin: float | None = None,
+    size: int | None = None,
+    min_confidence: float = 0,
+    min_size: int = 0,
+    no_duplicates: bool = False,
+    photos: files.PathLike | None = None,
+) -> pd.DataFrame:
+    """Write the named faces into a folder per name, and return the manifest."""
+    for argument, value, low, high in (
+        ("margin", margin, 0, 10),
+        ("size", size, 16, 2048),
+        ("min_confidence", min_confidence, 0, 1),
+    ):
+        if value is not None and not low <= value <= high:
+            raise InputError(f"`{argument}` must be from {low} to {high}, not {value}")
+    if margin is not None and kind != "crops":
+        raise InputError(f'`margin` does not apply to `kind="{kind}"`')
+    if size is not None and kind == "photos":
+        raise InputError('`size` does not apply to `kind="photos"`, which copies files unchanged')
+    faces = choose_faces(
+        gallery.faces,
+        min_confidence=min_confidence,
+        min_size=min_size,
+        duplicates=not no_duplicates,
+    )
+    if faces.empty:
+        raise InputError(f"{gallery.folder}: no named face passes `min_confidence` and `min_size`")
+    root = Path(photos).resolve() if photos else photo_root(gallery.stored, gallery.folder)
+    style = Style(kind, Style.margin if margin is None else margin, size)
+    return _export(gallery, faces, root, Path(out), style)
+
+
+def _export(
+    gallery: Gallery, faces: pd.DataFrame, root: Path, out: Path, style: Style
+) -> pd.DataFrame:
+    """Write these rows of the gallery from the photos under ``root``; return the manifest.
 
     An earlier export in ``out`` is replaced. Its mark lists the files that are ours to remove.
     """
-    if style.kind == "aligned" and np.isnan(gallery.points[faces.index]).any():
-        raise InputError("--as aligned needs a gallery made with --features sface")
+    if style.kind == "aligned" and np.isnan(gallery.stored.points[faces.index]).any():
+        raise InputError('`kind="aligned"` needs a gallery made with `features="sface"`')
     folders.check_ours(out, "an earlier export", folders.EXPORT_MARK)
     faces = faces.assign(file=_file_names(faces, style)).drop_duplicates(["file", *BOX])
-    jobs = _jobs(faces, gallery.points[faces.index], root)
+    jobs = _jobs(faces, gallery.stored.points[faces.index], root)
     inside = out.resolve()
     if any(job.path.is_relative_to(inside) for job in jobs):
-        raise InputError(f"{out} holds this gallery's own photos; give --out another folder")
+        raise InputError(f"{out} holds this gallery's own photos; give `out` another folder")
     with folders.writing(out):
         earlier, planned = _listed(out), {MANIFEST, *faces["file"]}
         if taken := sorted(file for file in planned - earlier if (out / file).exists()):
@@ -93,7 +137,7 @@ def export(gallery: Gallery, faces: pd.DataFrame, root: Path, out: Path, style: 
         if len(failed) == len(jobs):
             raise InputError(
                 f"no photo could be used ({next(iter(failed.values()))}). "
-                "If the photos have moved, name their folder with --photos"
+                "If the photos have moved, name their folder with `photos`"
             )
         for message in failed.values():
             warnings.warn(f"left out {message}", stacklevel=1)
@@ -102,7 +146,7 @@ def export(gallery: Gallery, faces: pd.DataFrame, root: Path, out: Path, style: 
         written = {MANIFEST, *faces["file"]}
         _remove(out, earlier - written)
         _list(out, written)
-    return len(written) - 1
+    return faces[_COLUMNS + CREDIT_COLUMNS].reset_index(drop=True)
 
 
 def _file_names(faces: pd.DataFrame, style: Style) -> list[str]:

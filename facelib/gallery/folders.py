@@ -9,6 +9,7 @@ from pathlib import Path
 from facelib.errors import InputError
 
 GALLERY_FILE = "gallery.npz"
+CORRECTIONS_FILE = "stored-corrections.csv"
 GALLERY_MARK = ".facelib-gallery"
 EXPORT_MARK = ".facelib-export"
 _LOCK = ".facelib-lock"
@@ -24,10 +25,10 @@ def check_ours(folder: Path, kind: str, *marks: str) -> None:
     if not folder.exists():
         return
     if not folder.is_dir():
-        raise InputError(f"{folder}: --out must be a folder, and this is a file")
+        raise InputError(f"{folder}: `out` must be a folder, and this is a file")
     names = [path.name for path in folder.iterdir()]
     if set(marks).isdisjoint(names) and any(not name.startswith(".") for name in names):
-        raise InputError(f"{folder} is not empty and not {kind}; give --out a new or empty folder")
+        raise InputError(f"{folder} is not empty and not {kind}; give `out` a new or empty folder")
 
 
 @contextmanager

@@ -7,10 +7,9 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-import facelib
 from facelib.files import replacing
-from facelib.gallery.crawl import Crawl, locate
-from facelib.gallery.folders import GALLERY_MARK
+from facelib.gallery.crawl import Crawl
+from facelib.gallery.folders import GALLERY_FILE, GALLERY_MARK
 
 
 @dataclass(frozen=True)
@@ -21,7 +20,9 @@ class Stamp:
     outputs: str = ""
     features: str = ""
     corrections: str = ""
-    """The SHA-256 of the file of corrections, if the run had one."""
+    """A digest of the corrections that the run was given, if any."""
+    log: str = ""
+    """The state of the stored corrections when the run read them."""
     messages: list[str] = field(default_factory=list)
 
 
@@ -39,13 +40,20 @@ def write_stamp(folder: Path, stamp: Stamp) -> None:
 
 def input_state(crawl: Crawl) -> str:
     """Changes with the listing, a photo, its credits, or facelib (which pins the models)."""
-    photos = [locate(crawl.root, photo) for photo in crawl.photos]
+    photos = crawl.paths
     credits = [Path(folder, "sources.csv") for folder in {os.path.split(p)[0] for p in photos}]
-    package = Path(facelib.__file__).parent
+    package = Path(__file__).parents[1]
     code = [path for path in package.rglob("*.*") if path.parent.name != "__pycache__"]
-    table = [crawl.table.resolve()] if crawl.table else []
-    listing = repr((crawl.listed, crawl.skipped))
-    return file_state([*photos, *sorted(credits), *sorted(code), *table], listing)
+    return file_state([*photos, *sorted(credits), *sorted(code)], ascii(crawl))
+
+
+def output_state(out: Path, features: str) -> str:
+    """Changes with any file that a run writes, and with the user's model."""
+    names = [GALLERY_FILE, "faces.csv", "findings.csv", "skipped.csv", "review.html"]
+    model = [Path(features)] if Path(features).is_absolute() else []
+    return file_state(
+        [*(out / name for name in names), *sorted(out.glob("review-files/*")), *model]
+    )
 
 
 def file_state(paths: Iterable[Path], extra: str = "") -> str:

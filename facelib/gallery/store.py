@@ -1,7 +1,10 @@
-"""The stored gallery. docs/files.md describes format 1, which must open for ever."""
+"""gallery.npz. docs/files.md describes its formats, each of which must open for ever."""
 
 import json
+import zlib
 from dataclasses import dataclass, fields
+from functools import cached_property
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -10,42 +13,73 @@ import pandas as pd
 
 from facelib.clean.scale import Scale
 from facelib.errors import InputError
+from facelib.gallery import format_1
+from facelib.gallery.corrections import COLUMNS, FORMAT_1_COLUMNS, NO_CORRECTIONS, standing
+from facelib.gallery.crawl import locate
 from facelib.gallery.folders import GALLERY_FILE
 
-FORMAT = 1
+FORMAT = 2
 FACE_COLUMNS = [
     *("photo", "sha256", "x", "y", "w", "h"),
     *("given_name", "name", "confidence", "status", "duplicate_group"),
 ]
-_TABLES = ("faces", "findings", "skipped", "corrections")
+# The fields of `Stored`, and where the file keeps them.
+_HEADER = ("roots", "features", "pipeline", "listed", "chunks")
+_TABLES = {name: name for name in ("faces", "listing", "findings", "skipped", "changes")}
+_TABLES["log"] = "corrections"
+
+
+class Damaged(InputError):
+    """The file is there, and cannot be read."""
 
 
 @dataclass(frozen=True, eq=False)
-class Gallery:
-    """Everything that one cleaning found, with n faces."""
+class Found:
+    """What a run found in the photos: n faces. No correction changes any of it."""
 
-    roots: tuple[str, ...]
+    roots: list[str]
     """Where the photos were: as a whole path, and as seen from the gallery's folder."""
+    features: str
+    """The pipeline's name, or the path of the user's model; "" for the user's embeddings."""
     pipeline: str
     """The pipeline's key: its name, revision, and the hashes of its models or parameters."""
-    gist: dict[str, Any]
-    """The fitted parameters of the gist pipeline; empty for sface."""
+    fitted: dict[str, Any]
+    """What the pipeline learnt from these photos."""
+    listed: list[str]
+    """Every name of the crawl, even one without a face."""
     faces: pd.DataFrame
-    """n rows: FACE_COLUMNS, the photo's ``width`` and ``height``, and its credits."""
-    features: np.ndarray
+    """n rows: the photo with its hash, size and credits, the box, and measures of the face."""
+    listing: pd.DataFrame
+    """``face`` and ``given_name``: a row for each name that a face was filed under."""
+    embeddings: np.ndarray
     """(n, d)"""
     points: np.ndarray
     """(n, 5, 2), NaN if the detector finds none."""
+    skipped: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class Stored(Found):
+    """The same with its names decided, which adds columns to ``faces``."""
+
     scale: Scale
     findings: pd.DataFrame
-    skipped: pd.DataFrame
-    corrections: pd.DataFrame
-    """Every correction ever given, oldest first, whether or not its photo is there today."""
+    changes: pd.DataFrame
+    log: pd.DataFrame
+    """The log of corrections that was applied."""
+    chunks: list[str]
+    """The files that hold the thumbnails, in the order of ``faces``; none in format 1."""
+
+    @cached_property
+    def corrections(self) -> pd.DataFrame:
+        """Those in force, whether or not their photo is there today."""
+        rows = standing(self.log, self.faces, self.listed)[0]
+        return rows.assign(action=rows["action"].replace("", "name"))
 
     @property
-    def kind(self) -> str:
-        """The value of ``--features`` that made it."""
-        return "gist" if self.gist else "sface"
+    def faces_csv(self) -> pd.DataFrame:
+        rows = self.faces[FACE_COLUMNS].iloc[self.listing["face"]]
+        return rows.assign(given_name=self.listing["given_name"].to_numpy())
 
 
 def field_values(record: Any) -> dict[str, Any]:
@@ -53,12 +87,20 @@ def field_values(record: Any) -> dict[str, Any]:
     return {field.name: getattr(record, field.name) for field in fields(record)}
 
 
-def save_gallery(gallery: Gallery, path: Path) -> None:
-    arrays: dict[str, Any] = {"features": gallery.features, "points": gallery.points}
-    for group, values in (("scale", field_values(gallery.scale)), ("gist", gallery.gist)):
+def photo_root(found: Found, home: Path) -> Path:
+    """The photos may have stayed where they were, or have moved along with the gallery."""
+    sample = found.faces["photo"].iloc[:: 1 + len(found.faces) // 20]
+    roots = [(home / root).resolve() for root in found.roots]
+    return max(roots, key=lambda root: sum(locate(root, photo).exists() for photo in sample))
+
+
+def save_gallery(stored: Stored, path: Path) -> None:
+    arrays: dict[str, Any] = {"features": stored.embeddings, "points": stored.points}
+    arrays["changed"] = stored.changes.index.to_numpy(int)
+    for group, values in (("scale", field_values(stored.scale)), ("fitted", stored.fitted)):
         arrays |= {f"{group}.{name}": value for name, value in values.items()}
-    for table in _TABLES:
-        for name, column in getattr(gallery, table).items():
+    for field, table in _TABLES.items():
+        for name, column in getattr(stored, field).items():
             if pd.api.types.is_numeric_dtype(column):
                 arrays[f"{table}.{name}"] = column.to_numpy()
             else:
@@ -66,60 +108,84 @@ def save_gallery(gallery: Gallery, path: Path) -> None:
                 arrays[f"{table}.{name}"], texts = pd.factorize(column, use_na_sentinel=False)
                 arrays[f"texts.{table}.{name}"] = _as_json(texts.tolist())
     # A zip file checks its members but not its list of them, so the header repeats that list.
-    header = _as_json({"pipeline": gallery.pipeline, "roots": gallery.roots, "keys": list(arrays)})
+    header = _as_json({name: getattr(stored, name) for name in _HEADER} | {"keys": list(arrays)})
     with path.open("wb") as stream:
         np.savez(stream, format=FORMAT, header=header, **arrays)
 
 
-def load_gallery(source: Path) -> Gallery:
+def load_gallery(source: Path) -> Stored:
     """Open a gallery's folder, or the gallery.npz in it."""
     path = source / GALLERY_FILE if source.is_dir() else source
     if not path.is_file():
-        raise InputError(f"{source} is not a gallery; `facelib clean PHOTOS --out` makes one")
+        raise InputError(f"{source} is not a gallery; `clean_photos` makes one")
     with path.open("rb") as stream:
         try:
-            stored = np.load(stream, allow_pickle=False)
-            version = int(stored["format"])
+            archive = np.load(stream, allow_pickle=False)
+            version = int(archive["format"])
             if version <= FORMAT:
-                return _decode(stored)
+                return _decode(archive, version)
         except MemoryError:
             raise
         except Exception as error:  # zipfile, NumPy and json each have their own for broken bytes.
-            raise InputError(
-                f"{path} is damaged, or not a facelib gallery. Restore it from a copy, or move it "
-                "away and run `facelib clean` again, with your corrections file if you have one"
+            raise Damaged(
+                f"{path} is damaged, or not a facelib gallery. Run `clean_photos` into its folder "
+                "again, which keeps its corrections"
             ) from error
     raise InputError(f"{path} has format {version}, and needs a newer version of facelib")
+
+
+def salvage_log(path: Path) -> pd.DataFrame | None:
+    """The corrections in a damaged gallery.npz, if their own bytes are whole.
+
+    Each member is found by its own header, since the archive's directory may be the damaged part.
+    """
+    content, members = path.read_bytes(), {}
+    for key in (f"{kind}corrections.{column}" for column in COLUMNS for kind in ("", "texts.")):
+        name = f"{key}.npy".encode()
+        # A header ends with the lengths of the name and of NumPy's 20 extra bytes, then the name.
+        start = content.find(bytes([len(name), 0, 20, 0]) + name) + 4
+        if start >= 30:
+            extra, body = start + len(name), start + len(name) + 20
+            data = content[body : body + int.from_bytes(content[extra + 4 : extra + 12], "little")]
+            if zlib.crc32(data).to_bytes(4, "little") != content[start - 16 : start - 12]:
+                return None
+            members[key] = np.load(BytesIO(data))
+    log = _table(members, "corrections")
+    texts = {f"texts.corrections.{column}" for column in ("photo", "sha256", "name")}
+    if not (set(FORMAT_1_COLUMNS) <= set(log) and texts <= set(members)):
+        return None
+    return log.reindex(columns=COLUMNS, fill_value="") if len(log) else NO_CORRECTIONS
 
 
 def _as_json(value: Any) -> np.ndarray:
     return np.frombuffer(json.dumps(value).encode(), np.uint8)
 
 
-def _decode(stored: np.lib.npyio.NpzFile) -> Gallery:
-    header = json.loads(stored["header"].tobytes())
+def _group(arrays: dict[str, np.ndarray], name: str) -> dict[str, Any]:
+    return {
+        key.removeprefix(f"{name}."): array if array.ndim else array.item()
+        for key, array in arrays.items()
+        if key.startswith(f"{name}.")
+    }
 
-    def group(name: str) -> dict[str, Any]:
-        keys = [key for key in header["keys"] if key.startswith(f"{name}.")]
-        arrays = {key.removeprefix(f"{name}."): stored[key] for key in keys}
-        return {key: array if array.ndim else array.item() for key, array in arrays.items()}
 
-    def table(name: str) -> pd.DataFrame:
-        columns = group(name)
-        for column, texts in group(f"texts.{name}").items():
+def _table(arrays: dict[str, np.ndarray], name: str) -> pd.DataFrame:
+    columns = _group(arrays, name)
+    for column, texts in _group(arrays, f"texts.{name}").items():
+        if column in columns:
             cells = np.array(json.loads(texts.tobytes()), object)[columns[column]]
             columns[column] = pd.Series(cells, dtype=object)
-        return pd.DataFrame(columns)
+    return pd.DataFrame(columns)
 
-    gallery = Gallery(
-        roots=tuple(header["roots"]),
-        pipeline=header["pipeline"],
-        gist=group("gist"),
-        features=stored["features"],
-        points=stored["points"],
-        scale=Scale(**group("scale")),
-        **{name: table(name) for name in _TABLES},
-    )
-    if not len(gallery.faces[FACE_COLUMNS]) == len(gallery.features) == len(gallery.points):
+
+def _decode(archive: np.lib.npyio.NpzFile, version: int) -> Stored:
+    values = json.loads(archive["header"].tobytes())
+    arrays = {key: archive[key] for key in values.pop("keys")}
+    values |= {field: _table(arrays, table) for field, table in _TABLES.items()}
+    values |= {"embeddings": arrays["features"], "points": arrays["points"]}
+    values["fitted"] = _group(arrays, "gist" if version == 1 else "fitted")
+    values["changes"].index = arrays.get("changed", [])
+    if not len(values["faces"][FACE_COLUMNS]) == len(values["embeddings"]) == len(values["points"]):
         raise ValueError("the arrays differ in length")
-    return gallery
+    values = format_1.migrated(values) if version == 1 else values
+    return Stored(**values, scale=Scale(**_group(arrays, "scale")))

@@ -1,65 +1,125 @@
-"""The work of ``facelib clean``: build the gallery, write its files, and say what came of it."""
+"""Bring a gallery's folder up to date with its photos, and write its files."""
 
+import warnings
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
-from facelib.files import replacing, write_csv
-from facelib.gallery.build import build_gallery
-from facelib.gallery.corrections import NO_CORRECTIONS, match_corrections, read_corrections
-from facelib.gallery.crawl import Crawl
-from facelib.gallery.folders import GALLERY_FILE, GALLERY_MARK
-from facelib.gallery.review.page import remove_unused, write_page
-from facelib.gallery.store import FACE_COLUMNS, Gallery, load_gallery, save_gallery
+import numpy as np
+import pandas as pd
 
-_MOST_UNMATCHED_SHOWN = 20
+from facelib.errors import InputError
+from facelib.faces.pipelines import PIPELINES
+from facelib.files import Table, replacing, sha256_of, write_csv
+from facelib.gallery import corrections as log
+from facelib.gallery.build import from_embeddings, from_photos
+from facelib.gallery.crawl import Crawl
+from facelib.gallery.decide import decide, survey
+from facelib.gallery.folders import CORRECTIONS_FILE, GALLERY_FILE, GALLERY_MARK
+from facelib.gallery.review.page import remove_unused, write_page, write_previews
+from facelib.gallery.stamp import Stamp, file_state
+from facelib.gallery.store import Damaged, Found, Stored, load_gallery, salvage_log, save_gallery
+from facelib.gallery.summary import summary
+from facelib.gallery.thumbnails import write_chunks
 
 
 def update_gallery(
-    crawl: Crawl, out: Path, features: str | None, corrections: Path | None, scheduler: str | None
-) -> Gallery:
-    previous = load_gallery(out) if (out / GALLERY_FILE).exists() else None
-    gallery, thumbnails = build_gallery(
-        crawl,
-        out,
-        features=features or (previous.kind if previous else "sface"),
-        previous=previous,
-        new_corrections=read_corrections(corrections) if corrections else NO_CORRECTIONS,
-        scheduler=scheduler,
-    )
+    crawl: Crawl,
+    out: Path,
+    stamp: Stamp,
+    features: str | None,
+    embeddings: np.ndarray | None,
+    corrections: Table | None,
+    scheduler: str | None,
+) -> tuple[Stored, Stamp]:
+    """Of an earlier gallery, only its corrections and its pipeline carry over."""
+    new = log.NO_CORRECTIONS if corrections is None else log.read_corrections(corrections)
+    previous, copy = _previous(out)
+    log.read_log(out, copy)  # A damaged log should stop the run before the long work.
+    if embeddings is not None:
+        found, thumbnails = from_embeddings(crawl, out, embeddings, previous)
+    else:
+        features = features or (kept_features(previous, out) if previous else stamp.features)
+        fitted = previous.fitted if previous and previous.features == features else {}
+        found, thumbnails = from_photos(crawl, out, features or "sface", fitted, scheduler)
+    if previous:
+        _warn_of_losses(previous, found, out)
+    surveyed = survey(found)
+
     (out / GALLERY_MARK).touch()
-    # No file is replaced until all are written, and then the gallery goes first.
+    log.add_to_log(out, copy, new, found.faces, found.listed)
+    applied = file_state([out / CORRECTIONS_FILE])
+    stored = decide(found, surveyed, log.read_log(out, copy), previous)
+    stored = replace(stored, chunks=write_chunks(out, stored, thumbnails))
+    previews = write_previews(stored, out)
+    write_files(stored, out)
+    remove_unused(out, {*stored.chunks, *previews})
+    return stored, Stamp(features=found.features, log=applied, messages=summary(stored))
+
+
+def write_files(stored: Stored, out: Path) -> None:
+    """No file is replaced until all are written, and then gallery.npz goes first."""
     with ExitStack() as drafts:
 
         def draft(name: str) -> Path:
             return drafts.enter_context(replacing(out / name))
 
-        used = write_page(gallery, thumbnails, draft("review.html"))
-        write_csv(gallery.faces[FACE_COLUMNS], draft("faces.csv"))
-        write_csv(gallery.findings, draft("findings.csv"))
-        write_csv(gallery.skipped, draft("skipped.csv"))
-        save_gallery(gallery, draft(GALLERY_FILE))
-    remove_unused(out, used)
-    return gallery
+        write_page(stored, draft("review.html"))
+        write_csv(stored.faces_csv, draft("faces.csv"))
+        write_csv(stored.findings, draft("findings.csv"))
+        write_csv(stored.skipped, draft("skipped.csv"))
+        save_gallery(stored, draft(GALLERY_FILE))
 
 
-def summary(gallery: Gallery) -> list[str]:
-    faces = gallery.faces
-    counts = ", ".join(f"{n:,} {status}" for status, n in faces["status"].value_counts().items())
-    lines = [f"Photos: {faces['photo'].nunique():,}. Faces: {len(faces):,} ({counts})."]
-    if len(gallery.skipped):
-        lines.append(f"Files skipped: {len(gallery.skipped):,}; skipped.csv says why.")
-    if len(gallery.findings):
-        lines.append(f"Findings about names: {len(gallery.findings):,}, in findings.csv.")
-    _, matched = match_corrections(gallery.corrections, faces)
-    if new := sorted(
-        set(gallery.corrections["name"][matched]) - {"", *faces["given_name"].unique()}
-    ):
-        lines.append(f"Names that only corrections give: {', '.join(new)}.")
-    if len(unmatched := gallery.corrections[~matched]):
-        lines.append(
-            f"Unmatched corrections: {len(unmatched):,}. They match no face today, "
-            "and are kept for later runs; review.html lists them too."
+def kept_features(found: Found, home: Path) -> str:
+    """The value of ``features`` that describes new faces as this gallery's were described."""
+    if found.features in PIPELINES:
+        return found.features
+    if not found.features:
+        raise InputError(f"{home} was made from your own embeddings, so it needs `embeddings`")
+    recorded = Path(found.features)
+    present = [path for path in (recorded, home / recorded.name) if path.is_file()]
+    for path in present:
+        if sha256_of(path) in found.pipeline:
+            return str(path.absolute())
+    raise InputError(
+        f"the model of {home}, {recorded}, {'has changed' if present else 'is missing'}. Put the "
+        "original back, or into the gallery's folder; or run `clean_photos` with `features` to "
+        "describe the faces anew, which keeps the corrections"
+    )
+
+
+def _previous(out: Path) -> tuple[Stored | None, pd.DataFrame]:
+    """The gallery that is there, if it can be read, and its copy of the log."""
+    path = out / GALLERY_FILE
+    if not path.exists():
+        return None, log.NO_CORRECTIONS
+    try:
+        stored = load_gallery(path)
+    except Damaged as error:
+        copy = salvage_log(path)
+        if copy is None and not (out / CORRECTIONS_FILE).exists():
+            raise InputError(
+                f"{path} is damaged, and its corrections cannot be read. Restore it from a copy, "
+                "or move it away and give the last file that you saved from review.html as "
+                "`corrections`"
+            ) from error
+        warnings.warn(f"{path} is damaged, and is made again with its corrections", stacklevel=1)
+        return None, log.NO_CORRECTIONS if copy is None else copy
+    return stored, stored.log
+
+
+def _warn_of_losses(previous: Stored, found: Found, out: Path) -> None:
+    gone = ~previous.faces["sha256"].isin(found.faces["sha256"])
+    if gone.mean() > 0.5 or (gone.any() and previous.roots[0] != found.roots[0]):
+        warnings.warn(
+            f"{out} came from other photos ({previous.roots[0]}): {gone.sum():,} of its "
+            f"{len(gone):,} faces are not among these, and leave it. Its corrections are kept. "
+            "To add photos instead, put the old and the new in one folder or one table, and "
+            "clean that",
+            stacklevel=1,
         )
-        for row in unmatched.tail(_MOST_UNMATCHED_SHOWN).itertuples():
-            lines.append(f"  {row.photo or row.sha256} at {row.x},{row.y},{row.w},{row.h}")
-    return lines
+    if previous.features == found.features not in PIPELINES and previous.pipeline != found.pipeline:
+        warnings.warn(
+            f"the model of {out} has changed, so its faces are described anew", stacklevel=1
+        )

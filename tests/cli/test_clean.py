@@ -122,7 +122,7 @@ def test_only_new_photos_are_read_and_a_removed_person_goes(
     shutil.rmtree(photos / "=1+1")
     facelib("clean", photos, "--out", gallery)
     faces = faces_in(gallery)
-    assert set(read) == {new} and "Ada/new.pgm" in faces.index
+    assert set(read) == {new.read_bytes()} and "Ada/new.pgm" in faces.index
     assert "=1+1" not in {*faces["name"], *faces["given_name"]}
     assert len(list(gallery.glob("review-files/photo-*"))) == faces["photo"].nunique()
 
@@ -182,17 +182,16 @@ def test_a_crawl_without_faces_leaves_the_gallery(gallery, photos, facelib):
     assert results(gallery) == before
 
 
-@pytest.mark.parametrize("newer", [False, True])
-def test_a_damaged_or_newer_gallery_is_explained_and_kept(gallery, photos, facelib, newer):
+def test_a_newer_gallery_is_explained_and_kept(gallery, photos, facelib):
     path = gallery / "gallery.npz"
-    np.savez(path, format=2) if newer else path.write_bytes(path.read_bytes()[:-500])
+    np.savez(path, format=3)
     before = path.read_bytes()
     for arguments in (
         ["clean", photos, "--out", gallery],
         ["name", gallery, photos],
         ["export", gallery, "--out", gallery.parent / "set"],
     ):
-        assert ("newer version" if newer else "damaged") in facelib(*arguments, code=2).err
+        assert "newer version" in facelib(*arguments, code=2).err
     assert path.read_bytes() == before
 
 

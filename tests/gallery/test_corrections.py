@@ -13,26 +13,30 @@ HEADER = "photo,sha256,x,y,w,h,name\n"
 FACES = pd.DataFrame(
     [(A, 0, 0, 50, 50), (A, 40, 0, 50, 50), (B, 0, 0, 50, 50), (A, 0, 0, 50, 50)],
     columns=["sha256", *c.BOX],
-)
+).assign(photo=["a.jpg", "a.jpg", "b.jpg", "copy.jpg"])
+LISTED = ("Ada", "0000045")
 
 
-def read(folder, text, stored=c.NO_CORRECTIONS, listed=("Ada", "0000045")):
+def read(folder, text, stored=c.NO_CORRECTIONS):
+    """The log, once the file is added to `stored`."""
     (folder / "c.csv").write_text(text, encoding="utf-8")
-    return c.add_corrections(stored, c.read_corrections(folder / "c.csv"), {"b.jpg": B}, listed)
+    (folder / "stored-corrections.csv").unlink(missing_ok=True)
+    c.add_to_log(folder, stored, c.read_corrections(folder / "c.csv"), FACES, LISTED)
+    return c.read_log(folder, c.NO_CORRECTIONS)
 
 
 def test_a_row_reaches_the_face_it_overlaps_most_in_every_copy(tmp_path):
     rows = read(
         tmp_path, f"{HEADER}old.jpg,{A},8,3,50,52,Ada\n,{B},45,45,50,50,\n,{'c' * 64},0,0,50,50,"
     )
-    latest, matched = c.match_corrections(rows, FACES)
+    latest, matched = c.match_faces(rows, FACES)
     assert (latest.tolist(), matched.tolist()) == ([0, -1, -1, 0], [True, False, False])
 
 
 def test_a_later_correction_wins(tmp_path):
     stored = read(tmp_path, f"{HEADER},{A},0,0,50,50,Ada\n,{B},0,0,50,50,Ada")
     rows = read(tmp_path, f"{HEADER},{A},1,1,50,50,\nb.jpg,,0,0,50,50,Bob", stored)
-    latest, _ = c.match_corrections(rows, FACES)
+    latest, _ = c.match_faces(rows, FACES)
     assert rows["name"][latest[[0, 2]]].tolist() == ["", "Bob"]
 
 
@@ -77,5 +81,44 @@ def test_rows_that_cannot_count_are_reported(tmp_path):
 def test_generated_rows_are_matched_or_refused(tmp_path_factory, rows):
     with suppress(InputError):
         table = read(tmp_path_factory.getbasetemp(), HEADER + "\n".join(map(",".join, rows)))
-        latest, matched = c.match_corrections(table, FACES)
+        latest, matched = c.match_faces(table, FACES)
         assert matched[latest[latest >= 0]].all()
+
+
+def test_a_withdrawal_frees_the_face_whatever_box_the_correction_had(tmp_path):
+    stored = read(tmp_path, f"{HEADER},{A},3,2,50,52,Ada\n,{B},0,0,50,50,Ada")
+    log = read(tmp_path, f"{HEADER[:-1]},action\n,{A},0,0,50,50,,withdraw", stored)
+    rows, of_face = c.standing(log, FACES, LISTED)
+    assert rows["sha256"].tolist() == [B] and of_face.tolist() == [-1, -1, 0, -1]
+
+
+def test_what_a_stale_page_repeats_never_overrules_a_later_decision(tmp_path):
+    header = f"{HEADER[:-1]},action,old_name,applied\n"
+    stored = read(tmp_path, f"{header},{A},0,0,50,50,,withdraw,,\n,,,,,,Cy,merge,Ada,")
+    stale = f",{A},0,0,50,50,Ada,name,,yes\n,,,,,,Bob,merge,Ada,yes\n,{B},0,0,50,50,Bob,name,,yes"
+    rows, of_face = c.standing(read(tmp_path, header + stale, stored), FACES, LISTED)
+    assert c.merges(rows) == {"Ada": "Cy"}
+    assert of_face[0] == -1 and rows["name"][of_face[2]] == "Bob"
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        ("ab bc", {"a": "c", "b": "c"}),
+        ("bc ab", {"a": "c", "b": "c"}),
+        ("ab ba", {"b": "a"}),
+        ("ab cb ba", {"b": "a", "c": "a"}),
+    ],
+)
+def test_merges_lead_to_the_name_that_remains(steps, expected):
+    rows = pd.DataFrame([tuple(step) for step in steps.split()], columns=["old_name", "name"])
+    assert c.merges(rows.assign(action="merge")) == expected
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [(f",{A},0,0,5,5,Ada,keep,", "action is"), (",,,,,,Ada,merge,", "go together")],
+)
+def test_an_action_that_makes_no_sense_is_named(tmp_path, row, cause):
+    with pytest.raises(InputError, match=f"line 2: .*{cause}"):
+        read(tmp_path, f"{HEADER[:-1]},action,old_name\n{row}")

@@ -1,11 +1,7 @@
 """Write the review page, and beside it the files that it loads as they come into view."""
 
-import base64
-import hashlib
-import json
 import os
 import re
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -17,45 +13,32 @@ from PIL import Image
 
 from facelib.errors import InputError
 from facelib.faces.photo import read_photo
-from facelib.files import replacing
-from facelib.gallery.corrections import BOX, COLUMNS, match_corrections
-from facelib.gallery.crawl import locate, printable
-from facelib.gallery.store import Gallery
+from facelib.files import printable, replacing
+from facelib.gallery.corrections import FORMAT_1_COLUMNS
+from facelib.gallery.crawl import BOX, locate
+from facelib.gallery.store import Stored, photo_root
+from facelib.gallery.thumbnails import FACES_PER_CHUNK, FOLDER
 from facelib.workers import run_all
 
-_FOLDER = "review-files"
 _OURS = re.compile(r"(faces|photo|\.partial)-[0-9a-f]{32}\.(js|jpg)")
 _NUMBERS = ["section", "part", *BOX, "confidence", "duplicate_group"]
 _DOUBTFUL_BELOW = 0.9
-_FACES_PER_FILE = 256
 _PREVIEW_PIXELS = 1024
 _WORTH_WORKERS = 500
 # Browsers do not turn an extended WebP by its EXIF, so only the simple kind is among these.
 _BROWSERS_SHOW = re.compile(rb"(?s)\xff\xd8|\x89PNG|GIF8|BM|RIFF....WEBPVP8[ L]|....ftypavif")
 
 
-def write_page(gallery: Gallery, thumbnails: Sequence[bytes], path: Path) -> set[str]:
-    """Write the page to ``path``, and return the names of the files beside it that it uses.
-
-    Those are named by their content, so an earlier page stays whole until `remove_unused`.
-    """
-    folder = path.parent / _FOLDER
-    folder.mkdir(exist_ok=True)
+def write_page(gallery: Stored, path: Path) -> None:
     faces = _in_page_order(gallery.faces)
-    order = faces.index.to_numpy()
-    chunks = [
-        _write_chunk(
-            folder, [thumbnails[row] for row in rows], gallery.scale.embed(gallery.features[rows])
-        )
-        for rows in np.split(order, range(_FACES_PER_FILE, len(order), _FACES_PER_FILE))
-    ]
     photos = faces.drop_duplicates("photo")
-    previews = _write_previews(folder, Path(gallery.roots[0]), photos)
+    previews = {sha256: f"photo-{sha256[:32]}.jpg" for sha256 in photos["sha256"]}
+    present = {file.name for file in (path.parent / FOLDER).iterdir()}
     data = _page_data(gallery, faces, photos) | {
-        "folder": _FOLDER,
-        "chunks": chunks,
-        "facesPerChunk": _FACES_PER_FILE,
-        "previews": previews,
+        "folder": FOLDER,
+        "chunks": gallery.chunks,
+        "facesPerChunk": FACES_PER_CHUNK,
+        "previews": {sha256: file for sha256, file in previews.items() if file in present},
     }
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True
@@ -63,11 +46,10 @@ def write_page(gallery: Gallery, thumbnails: Sequence[bytes], path: Path) -> set
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     title = printable(Path(gallery.roots[0]).name)
     path.write_text(templates.get_template("page.html").render(title=title, data=data), "utf-8")
-    return {*chunks, *previews.values()}
 
 
 def remove_unused(home: Path, used: set[str]) -> None:
-    for path in (home / _FOLDER).iterdir():
+    for path in (home / FOLDER).iterdir():
         if _OURS.fullmatch(path.name) and path.name not in used:
             path.unlink()
 
@@ -86,11 +68,11 @@ def _in_page_order(faces: pd.DataFrame) -> pd.DataFrame:
     ).sort_values(["section", "part", "confidence", "kept"])
 
 
-def _page_data(gallery: Gallery, faces: pd.DataFrame, photos: pd.DataFrame) -> dict[str, Any]:
+def _page_data(gallery: Stored, faces: pd.DataFrame, photos: pd.DataFrame) -> dict[str, Any]:
     headings = faces["heading"].unique()
     names = pd.Index([*headings, *faces["given_name"].unique(), ""]).unique()
     status, statuses = pd.factorize(faces["status"])
-    _, matched = match_corrections(gallery.corrections, gallery.faces)
+    matched = gallery.corrections["matched"]
     absolute, relative = gallery.roots
     return {
         "roots": [f"{quote(os.fsencode(relative))}/", f"{Path(absolute).as_uri()}/"],
@@ -106,26 +88,15 @@ def _page_data(gallery: Gallery, faces: pd.DataFrame, photos: pd.DataFrame) -> d
         },
         "findings": gallery.findings.to_dict("records"),
         "skipped": gallery.skipped.to_numpy().tolist(),
-        "corrections": gallery.corrections[COLUMNS].to_numpy().tolist(),
+        "corrections": gallery.corrections[FORMAT_1_COLUMNS].to_numpy().tolist(),
         "unmatched": np.flatnonzero(~matched).tolist(),
     }
 
 
-def _write_chunk(folder: Path, thumbnails: list[bytes], features: np.ndarray) -> str:
-    """A script, since a page opened from disk may load scripts but not fetch data."""
-    largest = np.abs(features).max(axis=1, keepdims=True).clip(1e-12)
-    vectors = (features * (127 / largest)).round().astype(np.int8).tobytes()
-    parts = [base64.b64encode(part).decode() for part in (vectors, *thumbnails)]
-    script = f"receiveChunk({json.dumps(parts)});\n".encode()
-    name = f"faces-{hashlib.sha256(script).hexdigest()[:32]}.js"
-    if not (folder / name).exists():
-        with replacing(folder / name) as draft:
-            draft.write_bytes(script)
-    return name
-
-
-def _write_previews(folder: Path, root: Path, photos: pd.DataFrame) -> dict[str, str]:
-    """JPEG copies, by hash, of the photos that a browser could not show or find."""
+def write_previews(gallery: Stored, home: Path) -> set[str]:
+    """Write JPEG copies of the photos that a browser could not show or find; return the files."""
+    folder, root = home / FOLDER, photo_root(gallery, home)
+    photos = gallery.faces.drop_duplicates("photo")
     previews, missing = {}, {}
     for photo, sha256 in zip(photos["photo"].tolist(), photos["sha256"].tolist(), strict=True):
         if "\\" in photo or not _browsers_show(os.path.join(root, photo)):  # noqa: PTH118
@@ -134,7 +105,7 @@ def _write_previews(folder: Path, root: Path, photos: pd.DataFrame) -> dict[str,
                 missing[folder / previews[sha256]] = locate(root, photo)
     tasks = [(source, target.absolute()) for target, source in missing.items()]
     list(run_all(_write_preview, tasks, label="previews", serial=len(tasks) < _WORTH_WORKERS))
-    return previews
+    return set(previews.values())
 
 
 def _browsers_show(path: str) -> bool:

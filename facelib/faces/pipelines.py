@@ -1,0 +1,54 @@
+"""The one table of pipelines: what each value of ``features`` means."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from facelib.errors import InputError
+from facelib.faces.extract import extract
+from facelib.faces.gist import Gist, fit_gist
+from facelib.faces.record import Faces, Pipeline
+from facelib.faces.sface import SFace
+from facelib.faces.user_model import UserModel
+from facelib.faces.viola_jones import ViolaJones
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A pipeline that is ready for photos."""
+
+    pipeline: Pipeline
+    finder: Pipeline | None = None
+    """Another pipeline, whose cached faces this one describes."""
+    fitted: dict[str, Any] = field(default_factory=dict)
+    """Arrays learnt from photos. A gallery stores them, and hands them back for later ones."""
+
+    def run(self, paths: Sequence[Path], scheduler: str | None = None) -> list[Faces]:
+        found = extract(paths, self.finder, scheduler=scheduler) if self.finder else None
+        return extract(paths, self.pipeline, found=found, scheduler=scheduler)
+
+
+def _gist(paths: Sequence[Path], fitted: dict[str, Any], scheduler: str | None) -> Prepared:
+    gist = Gist(**fitted) if fitted else fit_gist(paths, scheduler=scheduler)
+    return Prepared(gist, ViolaJones(), asdict(gist))
+
+
+PIPELINES: dict[str, Callable[[Sequence[Path], dict[str, Any], str | None], Prepared]] = {
+    "sface": lambda *_: Prepared(SFace()),
+    "gist": _gist,
+}
+
+
+def prepare(
+    features: str, paths: Sequence[Path], fitted: dict[str, Any], scheduler: str | None = None
+) -> Prepared:
+    """The pipeline of that name or ONNX file. If nothing is ``fitted`` yet, it may learn."""
+    if features in PIPELINES:
+        return PIPELINES[features](paths, fitted, scheduler)
+    if not (path := Path(features).expanduser()).is_file():
+        raise InputError(
+            f"`features` must be {', '.join(PIPELINES)} or the path of an ONNX file, "
+            f"and there is no file {features}"
+        )
+    return Prepared(UserModel.open(path), SFace())

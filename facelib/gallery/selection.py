@@ -1,0 +1,92 @@
+"""Which faces or name a user means, and the decisions that follow from a call."""
+
+import warnings
+from collections.abc import Sequence
+from difflib import get_close_matches
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from facelib.errors import InputError
+from facelib.files import printable
+from facelib.gallery.corrections import COLUMNS, match_faces, merges
+from facelib.gallery.crawl import BOX
+from facelib.gallery.spelling import name_key
+from facelib.gallery.store import Stored
+
+Rows: TypeAlias = pd.DataFrame | pd.Series | pd.Index | np.ndarray | Sequence[int] | int
+
+
+def spelt(name: str, known: Sequence[str]) -> str:
+    """The one of ``known`` that was meant."""
+    usual = {name_key(other): other for other in known}
+    if name_key(name) not in usual:
+        close = get_close_matches(name_key(name), usual, n=1, cutoff=0.5)
+        hint = f"; did you mean {usual[close[0]]!r}?" if close else ""
+        raise InputError(f"no name here is {name!r}{hint}")
+    return usual[name_key(name)]
+
+
+def rows_of(faces: pd.DataFrame, rows: Rows) -> pd.DataFrame:
+    """A table as it is, or the rows of ``faces`` that a mask or their numbers pick."""
+    if isinstance(rows, pd.Series) and "photo" in rows.index:
+        rows = rows.to_frame().T
+    if isinstance(rows, pd.DataFrame):
+        if missing := [column for column in ("photo", *BOX) if column not in rows]:
+            raise InputError(f"`rows` lacks the column {missing[0]}, which tells the faces apart")
+        return rows
+    try:
+        if isinstance(rows, pd.Series) and rows.dtype == bool:
+            return faces.loc[rows.index[rows]]
+        return faces.loc[np.atleast_1d(np.asarray(rows))]
+    except (KeyError, IndexError, TypeError, ValueError) as error:
+        raise InputError(
+            "`rows` must be a name, rows of gallery.faces, or a mask of them"
+        ) from error
+
+
+def faces_of_photo(faces: pd.DataFrame, photo: str, box: str | None) -> pd.DataFrame:
+    """The one face that a typed path and box stand for."""
+    rows = faces[faces["photo"] == printable(photo)]
+    if rows.empty:
+        raise InputError(f"this gallery has no face in {photo}; give its path as in faces.csv")
+    boxes = [",".join(map(str, row)) for row in rows[BOX].to_numpy()]
+    if box is None and len(rows) == 1:
+        return rows
+    if (box := (box or "").replace(" ", "")) not in boxes:
+        raise InputError(f"say which face of {photo} with `box`: {' or '.join(boxes)}")
+    return rows.iloc[[boxes.index(box)]]
+
+
+def decisions_about(
+    stored: Stored, which: str | Rows, name: str | None, owner: bool = False
+) -> pd.DataFrame:
+    """Rows of a corrections file that give ``name``, or that withdraw if it is None."""
+    faces, corrections = stored.faces, stored.corrections
+    if isinstance(which, str):
+        if owner:
+            raise InputError("`owner` is said of faces, not of a name")
+        known = (
+            corrections["old_name"] if name is None else [*stored.listed, *faces["name"].unique()]
+        )
+        rows = pd.DataFrame({"old_name": [spelt(which, [other for other in known if other])]})
+    else:
+        rows = rows_of(faces, which).reset_index(drop=True)
+        hashes = dict(zip(faces["photo"], faces["sha256"], strict=True))
+        known = rows.get("sha256", [""] * len(rows))
+        rows["sha256"] = [h or hashes.get(p, "") for h, p in zip(known, rows["photo"], strict=True)]
+        kept = rows["sha256"].isin(corrections["sha256"]) & (name is None)
+        if len(strange := rows[~(match_faces(rows, faces)[1] | kept)]):
+            raise InputError(f"this gallery has no such face in {strange['photo'].iloc[0]}")
+    rows = rows.reindex(columns=COLUMNS, fill_value="")
+    if name is None:
+        return rows.assign(name="", action="withdraw")
+    if owner and not name.strip():
+        raise InputError("`owner` needs a name to hand over")
+    if not isinstance(which, str):
+        for old, new in merges(corrections).items():
+            if name_key(old) == name_key(name) != name_key(new):
+                warnings.warn(f"{old} is merged into {new or 'nobody'}; so are these", stacklevel=1)
+    action = "merge" if isinstance(which, str) else "owner" if owner else "name"
+    return rows.assign(name=name, action=action)

@@ -5,6 +5,7 @@ import signal
 import sys
 import threading
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
@@ -64,6 +65,10 @@ def _on_cores(function: Callable[[Item], Result], items: Sequence[Item]) -> Iter
 
     with joblib.parallel_config("loky", inner_max_num_threads=1, initializer=_start_worker):
         parallel = joblib.Parallel(n_jobs=-1, return_as="generator")
+    # Neither is a fault: a worker that has grown on large photos is replaced, and Ctrl-C or an
+    # error leaves tasks unused. They come from other threads, so the filter has to stay.
+    warnings.filterwarnings("ignore", "A worker stopped while", module="joblib")
+    warnings.filterwarnings("ignore", r"\d+ tasks .* adjusting the input", module="joblib")
     try:
         yield from parallel(joblib.delayed(function)(item) for item in items)
     except BrokenExecutor as error:

@@ -1,4 +1,7 @@
-"""The feature cache: one SQLite file, keyed by photo content and pipeline."""
+"""The feature cache: one SQLite file, keyed by photo content and pipeline.
+
+A caching library would store pickles, which run code when read and tie a cache to one release.
+"""
 
 import json
 import os
@@ -18,6 +21,7 @@ from facelib.faces.record import Faces
 _ARRAYS = ("boxes", "points", "scores", "features")
 _SCHEMA = "CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, crc INTEGER, value BLOB)"
 _KEYS_PER_QUERY = 500
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
 def load(keys: list[str], folder: Path | None = None) -> dict[str, bytes]:
@@ -48,9 +52,12 @@ def _execute(statement: str, rows: Iterable, folder: Path | None = None) -> list
         with closing(sqlite3.connect(path, timeout=120)) as db, db:
             db.execute(_SCHEMA)
             return [result for row in rows for result in db.execute(statement, row)]
-    except sqlite3.OperationalError as error:
-        raise OSError(f"{path}: {error}; FACELIB_CACHE names another folder") from error
-    except sqlite3.DatabaseError:
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT)
+        # A bad byte in the header can also make a file that we may write call itself read-only.
+        poses_as_read_only = code == sqlite3.SQLITE_READONLY and os.access(path, os.W_OK)
+        if code & 0xFF not in _DAMAGE and not poses_as_read_only:
+            raise OSError(f"{path}: {error}; FACELIB_CACHE names another folder") from error
         warnings.warn(f"{path} was damaged, and starts again empty", stacklevel=1)
         path.unlink(missing_ok=True)
         return []

@@ -5,7 +5,7 @@ import os
 import random
 import stat
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,12 +15,15 @@ import numpy as np
 from facelib import settings
 from facelib.errors import InputError, Unavailable
 from facelib.faces import cache
+from facelib.faces.further_look import calls_for_more
 from facelib.faces.photo import read_photo
 from facelib.faces.record import Faces, Pipeline
+from facelib.faces.sface import SFace
 from facelib.faces.thumbnail import thumbnail
 from facelib.files import sha256_of
 from facelib.workers import progress, run_all
 
+_REVISION = "1.1 "  # Of the work that all pipelines share, and of the further look.
 _WORTH_WORKERS = 48
 _SAVE_EVERY_SECONDS = 1.0
 _MAX_BYTES = 10**9  # A file is read whole, and there may be a film among the photos.
@@ -42,9 +45,18 @@ def extract(
     With ``found``, one record a photo, those faces are described and nothing is detected.
     ``scheduler`` is the address of a Dask cluster whose workers can read the same paths.
     """
-    photos = _identify(paths) if found is None else found
-    work = partial(_describe, pipeline, found is None)
-    return _cached(paths, photos, _keys(pipeline.key, photos, found is not None), work, scheduler)
+    detect = found is None
+    photos = _identify(paths) if found is None else list(found)
+    keys = _keys(_REVISION + pipeline.key, photos, given=not detect)
+    # Release 1.0 stored first looks, under keys without a revision. Most of them still stand.
+    old_keys = _keys(pipeline.key, photos, given=not detect)
+    old = _load(old_keys.values())
+    for i, key in old_keys.items():
+        if key in old:
+            photos[i] = old[key]
+            if not (detect and _calls_for_more(pipeline, old[key])):
+                del keys[i]
+    return _cached(paths, photos, keys, partial(_describe, pipeline, detect), scheduler)
 
 
 def at_boxes(
@@ -61,12 +73,18 @@ def at_boxes(
         blank = np.full((k, 5, 2), np.nan, "f4"), np.ones(k, "f4"), np.empty((k, 0), "f4")
         known = Faces(np.reshape(given, (k, 4)), *blank, sha256=photo.sha256)
         photos.append(photo if photo.problem else known)
-    return _cached(paths, photos, _keys("boxes", photos, True), _cut_boxes, scheduler)
+    return _cached(paths, photos, _keys("boxes", photos, given=True), _cut_boxes, scheduler)
 
 
-def _describe(pipeline: Pipeline, detect: bool, image: np.ndarray, faces: Faces) -> Faces:
-    if detect:
-        faces = _with_thumbnails(image, pipeline.detect(image))
+def _calls_for_more(pipeline: Pipeline, faces: Faces) -> bool:
+    undecoded = faces.size == (0, 0)
+    return undecoded or (isinstance(pipeline, SFace) and calls_for_more(faces))
+
+
+def _describe(pipeline: Pipeline, detect: bool, image: np.ndarray, known: Faces) -> Faces:
+    faces = _with_thumbnails(image, pipeline.detect(image)) if detect else known
+    if detect and known and np.array_equal(faces.points, known.points):
+        return known  # A further look has confirmed the cached one.
     return replace(faces, features=pipeline.describe(image, faces)) if faces else faces
 
 
@@ -92,7 +110,7 @@ def _cached(
     scheduler: str | None,
 ) -> list[Faces]:
     """Do the ``work`` on each photo that has a key, unless the cache holds its result."""
-    done = {key: cache.decode(value) for key, value in cache.load(list(keys.values())).items()}
+    done = _load(keys.values())
     missing = {key: i for i, key in keys.items() if key not in done}
     # Runs side by side, such as a sweep's points, split the work: each takes the photos in an
     # order of its own, and looks in the cache again before each one. A cluster has no cache.
@@ -147,11 +165,15 @@ def _process(work: Work, cache_dir: Path | None, task: tuple[str, Path, Faces]) 
     return replace(faces, sha256=photo.sha256, size=(image.shape[1], image.shape[0]))
 
 
+def _load(keys: Iterable[str]) -> dict[str, Faces]:
+    return {key: cache.decode(value) for key, value in cache.load(list(keys)).items()}
+
+
 def _digest(*parts: bytes) -> str:
     return hashlib.sha256(b"\0".join(parts)).hexdigest()[:32]
 
 
-def _keys(work: str, photos: Sequence[Faces], given: bool) -> dict[int, str]:
+def _keys(work: str, photos: Sequence[Faces], *, given: bool) -> dict[int, str]:
     """The cache's key for each usable photo, by its place. Faces that are given are part of it."""
     keys = {}
     for i, photo in enumerate(photos):

@@ -8,12 +8,12 @@ import numpy as np
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Faces:
-    """The k faces of one photo, largest first, in pixels of the upright photo."""
+    """The k faces of one photo, largest first, in its pixels once any EXIF turn is applied."""
 
     boxes: np.ndarray = field(default_factory=lambda: np.empty((0, 4), np.int32))
     """(k, 4) integers x, y, w, h, inside the photo."""
     points: np.ndarray = field(default_factory=lambda: np.empty((0, 5, 2), np.float32))
-    """(k, 5, 2): eyes, nose tip and mouth corners, left to right; NaN if the detector has none."""
+    """(k, 5, 2): eyes, nose tip and mouth corners, left to right in the upright face; or NaN."""
     scores: np.ndarray = field(default_factory=lambda: np.empty(0, np.float32))
     """(k,) the detector's own confidence."""
     features: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.float32))
@@ -56,12 +56,15 @@ class Pipeline(Protocol):
 
 def detected(image: np.ndarray, boxes: np.ndarray, points: np.ndarray, scores: np.ndarray) -> Faces:
     """A detector's raw output as a record: whole pixels, inside the photo, largest face first."""
-    size = image.shape[1::-1]
+    size = (image.shape[1], image.shape[0])
     low = boxes[:, :2].round().clip(0, size)
     extent = (boxes[:, :2] + boxes[:, 2:]).round().clip(0, size) - low
     order = np.lexsort((low[:, 1], low[:, 0], -extent.prod(axis=1)))
     faces = Faces(
-        np.hstack([low, extent]).astype(np.int32), points.astype("f4"), scores.astype("f4")
+        np.hstack([low, extent]).astype(np.int32),
+        points.astype("f4"),
+        scores.astype("f4"),
+        size=size,
     )
     return faces.take(order[extent[order].min(axis=1) > 0])
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from facelib.faces.five_points import align
+from facelib.faces.further_look import look_further
 from facelib.faces.models import SFACE, YUNET
 from facelib.faces.record import Faces
 from facelib.faces.yunet import find_faces
@@ -31,7 +32,10 @@ class SFace:
         )
 
     def detect(self, image: np.ndarray) -> Faces:
-        return find_faces(self.detector, image, enlarge=self.enlarge, min_size=self.min_size)
+        faces = find_faces(self.detector, image, enlarge=self.enlarge, min_size=self.min_size)
+        return look_further(
+            self.detector, image, faces, enlarge=self.enlarge, min_size=self.min_size
+        )
 
     def describe(self, image: np.ndarray, faces: Faces) -> np.ndarray:
         """(k, 128) rows of unit length."""

@@ -10,45 +10,62 @@ from facelib.faces.record import Faces, detected
 
 _STRIDES = (8, 16, 32)
 _MIN_SCORE = 0.7
-_MAX_OVERLAP = 0.3
-_SMALLEST_SIDE, _LARGEST_SIDE = 192, 1600
-_LARGEST_FACE = 300
+MAX_OVERLAP = 0.3
+_SMALLEST_SIDE, LARGEST_SIDE = 192, 1600
+LARGEST_FACE = 300
 _CLOSE_UP_SIDE = 128
 _CLOSE_UP = 0.7 * (FRAME - FRAME.mean(axis=0)) + [64, 72]
 _CLOSE_UP_REACH = 14
 
 
 def find_faces(model: Path, image: np.ndarray, *, enlarge: float, min_size: int) -> Faces:
-    """Faces whose longer side is at least ``min_size`` pixels of ``image``."""
+    """The first look: upright faces whose longer side is at least ``min_size`` pixels."""
+    return as_faces(model, image, scan(model, image, enlarge), min_size)
+
+
+def scan(model: Path, image: np.ndarray, enlarge: float) -> np.ndarray:
+    """The strongest `candidates` of every scale that the photo needs."""
     height, width = image.shape[:2]
     longest, shortest = max(width, height), min(width, height)
-    scale = float(np.clip(enlarge * longest, _SMALLEST_SIDE, _LARGEST_SIDE)) / longest
+    scale = float(np.clip(enlarge * longest, _SMALLEST_SIDE, LARGEST_SIDE)) / longest
     found = candidates(model, image, scale)
-    while scale * shortest > _LARGEST_FACE:
+    while scale * shortest > LARGEST_FACE:
         scale /= 3
         coarse = candidates(model, image, scale)
-        found = np.vstack([found, coarse[coarse[:, 3] * scale > _LARGEST_FACE / 4]])
+        found = np.vstack([found, coarse[coarse[:, 3] * scale > LARGEST_FACE / 4]])
     if not len(found) or found[:, 3].max() > 0.8 * height:
         # A face that fills the frame is found well only with room around it.
         found = np.vstack([found, candidates(model, image, 128 / longest, border=48)])
-    keep = cv2.dnn.NMSBoxes(found[:, :4].tolist(), found[:, 14].tolist(), 0, _MAX_OVERLAP)
-    found = found[np.asarray(keep, dtype=np.intp)]
+    return strongest(found)
+
+
+def strongest(found: np.ndarray) -> np.ndarray:
+    keep = cv2.dnn.NMSBoxes(found[:, :4].tolist(), found[:, 14].tolist(), 0, MAX_OVERLAP)
+    return found[np.asarray(keep, dtype=np.intp)]
+
+
+def as_faces(model: Path, image: np.ndarray, found: np.ndarray, min_size: int) -> Faces:
     found = found[found[:, 2:4].max(axis=1) >= min_size]
-    points = [_second_look(model, image, row[4:14].reshape(5, 2)) for row in found]
+    points = [_steadied(model, image, row[4:14].reshape(5, 2)) for row in found]
     return detected(image, found[:, :4], np.reshape(points, (-1, 5, 2)), found[:, 14])
 
 
-def _second_look(model: Path, image: np.ndarray, points: np.ndarray) -> np.ndarray:
+def close_up(image: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A face at the size that YuNet reads best, and the transform from the photo to it."""
+    matrix = similarity(points, _CLOSE_UP)
+    return warp(image, matrix, _CLOSE_UP_SIDE), matrix
+
+
+def _steadied(model: Path, image: np.ndarray, points: np.ndarray) -> np.ndarray:
     """Find the points again in an upright close-up of fixed size, and in its mirror image.
 
     YuNet's points drift with a face's size and tilt, and SFace's features with them, enough to
     hide that two photos are copies. This costs a twentieth of describing the face.
     """
-    matrix = similarity(points, _CLOSE_UP)
-    close_up = warp(image, matrix, _CLOSE_UP_SIDE)
+    picture, matrix = close_up(image, points)
     direct, mirrored = (
         candidates(model, view, 1)[:, 4:14].reshape(-1, 5, 2)
-        for view in (close_up, close_up[:, ::-1])
+        for view in (picture, picture[:, ::-1])
     )
     mirrored = (mirrored * [-1, 1] + [_CLOSE_UP_SIDE - 1, 0])[:, MIRRORED_ORDER]
     seen = np.vstack([direct, mirrored])

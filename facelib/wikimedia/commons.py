@@ -84,7 +84,7 @@ def save_photo(client: Client, photo: RemotePhoto, path: Path) -> None:
         raise Refused("the file is hidden or deleted")
     content = client.download(photo.url)
     try:
-        read_photo(content)
+        read_photo(content, whole=True)
     except InputError as error:
         raise Refused(str(error)) from error
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -158,6 +158,21 @@ def test_a_damaged_entry_or_file_is_made_again(orl, cold_cache):
         assert content(extract(orl.paths[:2], ViolaJones())) == expected
 
 
+@pytest.mark.filterwarnings("ignore:.*was damaged")
+@pytest.mark.parametrize("flip", [0x04, 0x80])
+def test_any_bad_byte_in_the_caches_header_or_schema_is_mended(cold_cache, flip):
+    cache.store({"old": b"1"})
+    path = cold_cache / "faces.sqlite"
+    sound = path.read_bytes()
+    schema = sound.index(b"CREATE TABLE")
+    for place in [*range(108), *range(schema - 20, schema + 70, 3)]:
+        path.write_bytes(sound[:place] + bytes([sound[place] ^ flip]) + sound[place + 1 :])
+        for _ in range(2):
+            assert cache.load(["old"]) in ({}, {"old": b"1"})
+            cache.store({"new": b"2"})
+        assert cache.load(["new"]) == {"new": b"2"}, place
+
+
 def test_workers_give_the_serial_result(orl, cold_cache):
     parallel = extract(orl.paths[:60], ViolaJones())
     shutil.rmtree(cold_cache)

@@ -1,6 +1,7 @@
 import io
 import struct
 import zlib
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -83,6 +84,30 @@ def test_what_is_no_photo_says_why(portrait):
     for reason, content in cases.items():
         with pytest.raises(InputError, match=reason):
             read_photo(content)
+
+
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "GIF", "BMP"])
+def test_a_file_without_its_last_bytes_is_read_but_not_half_a_file(portrait, format):
+    content = saved(portrait, format)
+    for lost in (1, 2, 40):
+        assert (read_photo(content[:-lost]) == read_photo(content))[9:90].all()
+    with pytest.raises(InputError, match="of the picture is missing"):
+        read_photo(content[: len(content) // 2])
+    with pytest.raises(InputError, match="truncated"):
+        read_photo(content[:-40], whole=True)
+
+
+def test_no_bad_byte_in_an_exif_block_costs_the_pixels(portrait):
+    exif = Image.Exif()
+    exif.update({0x0112: 3, 0x010F: "A camera", 0x011A: 72.0, 0x0128: 2})
+    block, upright = exif.tobytes(), read_photo(saved(portrait, "JPEG"))
+    turned = 0
+    for place, value in product(range(6, len(block)), (0, 1, 2, 7, 255)):
+        bad = block[:place] + bytes([value]) + block[place + 1 :]
+        image = read_photo(saved(portrait, "JPEG", exif=bad))
+        assert (np.sort(image, axis=None) == np.sort(upright, axis=None)).all()
+        turned += np.array_equal(image, upright[::-1, ::-1])
+    assert turned > 3 * len(block)  # Most bytes have no bearing on the turn.
 
 
 @given(st.sampled_from(["JPEG", "PNG", "WEBP", "GIF"]), st.integers(0, 300), st.binary(max_size=4))

@@ -1,0 +1,70 @@
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from facelib.workers import run_all
+
+SCRIPT = """
+import time
+from facelib.workers import run_all
+
+def work(item):
+    time.sleep(0.05)
+    if {grow} and item == 10:
+        from joblib.externals.loky import process_executor
+        process_executor._MAX_MEMORY_LEAK_SIZE = process_executor._MEMORY_LEAK_CHECK_DELAY = -1e9
+    return item
+
+try:
+    for item in run_all(work, range({items}), label="items"):
+        print(item, flush=True)
+except KeyboardInterrupt:
+    print("stopped")
+"""
+
+
+def start(**values):
+    command = [sys.executable, "-c", SCRIPT.format(**values)]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen(command, text=True, start_new_session=True, **pipes)
+
+
+def test_ctrl_c_leaves_no_word_from_joblib():
+    with start(grow=False, items=5000) as run:
+        for _ in range(10):
+            run.stdout.readline()
+        os.killpg(run.pid, signal.SIGINT)
+        out, err = run.communicate(timeout=60)
+    assert (out.split()[-1], err) == ("stopped", "")
+
+
+def test_a_worker_that_outgrows_its_memory_is_replaced_without_a_word():
+    with start(grow=True, items=40) as run:
+        out, err = run.communicate(timeout=60)
+    assert (out.split(), err) == ([str(item) for item in range(40)], "")
+
+
+def test_a_caller_may_stop_early(recwarn):
+    results = run_all(abs, range(5000), label="items")
+    assert next(results) == 0
+    results.close()
+    assert not recwarn
+
+
+def test_progress_shows_in_a_notebook_cell():
+    manager = pytest.importorskip("jupyter_client.manager", reason="needs the notebooks extra")
+    cell = (
+        "import sys, time; sys.modules['ipywidgets'] = None\n"
+        "from facelib.workers import run_all\n"
+        "_ = list(run_all(time.sleep, [0.3] * 3, label='naps', serial=True))"
+    )
+    environment = {name: value for name, value in os.environ.items() if name != "TQDM_DISABLE"}
+    shown = []
+    with manager.run_kernel(env=environment) as kernel:
+        kernel.execute_interactive(cell, output_hook=lambda m: shown.append(m["content"]))
+    streams = [output for output in shown if "text" in output]
+    assert {output["name"] for output in streams} == {"stdout"}
+    assert any("naps" in output["text"] and "/3" in output["text"] for output in streams)

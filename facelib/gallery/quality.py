@@ -1,0 +1,57 @@
+"""How large, how sharp and how far turned each face is."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+import pandas as pd
+
+from facelib.gallery.pixels import decode
+
+NOSE_LENGTH = 0.4
+"""How far the detector's nose tip stands out, in distances from the eyes to the mouth.
+`experiments.export.tune` chose it."""
+
+_MIDDLE = np.s_[16:-16, 16:-16]
+_REBLUR = 1.5
+
+
+def measure_quality(
+    faces: pd.DataFrame, points: np.ndarray, thumbnails: Sequence[bytes]
+) -> pd.DataFrame:
+    """`size`, `sharpness` and `yaw` for each row of ``faces``; NaN where they cannot be known."""
+    measures = {
+        "size": faces[["w", "h"]].min(axis=1),
+        "sharpness": np.round([sharpness(thumbnail) for thumbnail in thumbnails], 3),
+        "yaw": yaw(points).round(1),
+    }
+    return pd.DataFrame(measures, index=faces.index)
+
+
+def sharpness(thumbnail: bytes) -> float:
+    """The share of the face's gradient energy that a slight blur removes: 0 if it is all blur.
+
+    Brightness and contrast cancel. The idea is that of Crete et al. (2007).
+    """
+    if not thumbnail:
+        return np.nan
+    grey = decode(thumbnail)
+    before, after = (
+        sum(cv2.norm(cv2.Sobel(image, -1, x, 1 - x)[_MIDDLE], cv2.NORM_L2SQR) for x in (0, 1))
+        for image in (grey, cv2.GaussianBlur(grey, (9, 9), _REBLUR))
+    )
+    return max(1 - after / before, 0.0) if before else 0.0
+
+
+def yaw(points: np.ndarray, nose_length: float = NOSE_LENGTH) -> np.ndarray:
+    """Degrees by which each head is turned towards the picture's right, from (n, 5, 2) points.
+
+    A turn moves the nose tip off the line from between the eyes to the middle of the mouth, by
+    its length times the angle's sine, and leaves that line as long as it was.
+    """
+    eyes, nose, mouth = (
+        points[:, rows].mean(axis=1, dtype=float) for rows in ([0, 1], [2], [3, 4])
+    )
+    (down_x, down_y), (x, y) = (mouth - eyes).T, (nose - eyes).T
+    offset = (x * down_y - y * down_x) / (down_x**2 + down_y**2).clip(1e-9)
+    return np.degrees(np.arcsin((offset / nose_length).clip(-1, 1)))

@@ -1,7 +1,7 @@
 PROFILE ?= full
 SWEEP ?= sweeps/alpha_beta.yml
 PYTHON ?= $(shell for p in python3.11 python3.12 python3.13 python3.14 python3 python; do \
-	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
+	$$p -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' 2>/dev/null && echo $$p && break; done)
 
 # An active conda environment made from environment.yml already has everything.
 ifeq ($(shell test -x "$$CONDA_PREFIX/bin/facelib" -a -x "$$CONDA_PREFIX/bin/papermill" -a -n "$$CONDA_PREFIX" && echo yes),yes)
@@ -16,26 +16,33 @@ endif
 absolute = $(if $(filter /% ~%,$(firstword $(1))),$(1),$(if $(1),$(CURDIR)/$(1)))
 FOLDERS := $(foreach name,FACELIB_DATA FACELIB_MODELS FACELIB_CACHE,$(name)="$(call absolute,$($(name)))")
 
-.PHONY: help setup reproduce test lint lab sweep bench
+.PHONY: help setup data biographies reproduce test lint lab sweep bench
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
 
 setup: $(READY) ## Install the pinned dependencies and facelib into .venv
+
+data: setup ## Download the data sets and models, as the full `make reproduce` does
+	@$(RUN) experiments.runner data
+
+biographies: setup ## Fetch the Wikipedia pages as they are today; needs CONTACT=YOUR_EMAIL
+	@test -n "$(CONTACT)" || { echo "Wikimedia asks who is calling: add CONTACT=YOUR_EMAIL" >&2; exit 2; }
+	@$(RUN) experiments.runner biographies --contact "$(CONTACT)" $(ARGS)
 
 reproduce: setup ## Run the notebooks and write the report [PROFILE=sample] [ONLY="05 13"]
 	@$(RUN) experiments.runner reproduce --profile "$(PROFILE)" $(ONLY)
 
-test: setup ## Run the tests [ARGS="tests/refine -x"]
-	$(RUN) pytest $(ARGS)
+test: setup ## Run the tests on all cores [ARGS="tests/refine -x"]
+	$(RUN) pytest --numprocesses logical --maxprocesses 8 --dist worksteal $(ARGS)
 
 lint: setup ## Check style, formatting and types
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
 
-lab: setup ## Open the notebooks in JupyterLab
-	$(FOLDERS) $(RUN) jupyterlab $(ARGS) notebooks
+lab: setup ## Open JupyterLab on the contents page
+	$(FOLDERS) $(RUN) experiments.runner lab $(ARGS)
 
 sweep: setup ## Run a notebook over a grid [SWEEP=FILE] [PROFILE=sample] [SCHEDULER=ADDRESS]
 	@$(RUN) experiments.runner sweep "$(SWEEP)" --profile "$(PROFILE)" --scheduler "$(SCHEDULER)"
@@ -45,8 +52,10 @@ bench: setup ## Measure speed beside the peers and write docs/performance.md; ne
 	$(RUN) experiments.benchmarks $(ARGS)
 
 .venv/.installed: requirements.lock pyproject.toml
-	@test -n "$(PYTHON)" || { echo "facelib needs Python 3.11 or newer; name it with PYTHON=PATH" >&2; exit 2; }
+	@test -n "$(PYTHON)" || { echo "facelib needs Python 3.11 to 3.14; name it with PYTHON=PATH" >&2; exit 2; }
 	@echo "Installing into .venv, which takes a few minutes the first time." >&2
-	@test -x .venv/bin/pip || "$(PYTHON)" -m venv .venv
+	@# A .venv whose installation never finished may be of the wrong Python, so it is made anew.
+	@test -f $@ -a -x .venv/bin/python || "$(PYTHON)" -m venv --clear .venv
+	@rm -f $@
 	@$(RUN) pip install --quiet --disable-pip-version-check --requirement requirements.lock --editable .
 	@touch $@

@@ -1,9 +1,11 @@
 """The photo sets that experiments read. Each raises Unavailable if it cannot be had."""
 
+import gzip
 import importlib.util
 import os
 import tarfile
 import tempfile
+import zlib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -18,8 +20,8 @@ from facelib.download import fetch
 from facelib.errors import InputError, Unavailable
 from facelib.files import read_csv, replacing
 
-_LFW_HOST = "https://ndownloader.figshare.com/files"
-# The same addresses and sums as scikit-learn's LFW loader.
+_LFW_HOSTS = ("https://ndownloader.figshare.com/files", "https://api.figshare.com/v2/file/download")
+# The same numbers and sums as scikit-learn's LFW loader.
 _LFW_FILES = {
     "lfw.tgz": (5976018, "055f7d9c632d7370e6fb4afc7468d40f970c34a80d4c6f50ffec63f5a8d536c0"),
     "pairsDevTrain.txt": (
@@ -41,6 +43,7 @@ LFW_ERRATA = (
     "Recep_Tayyip_Erdogan_0004", "Shinya_Taniguchi_0001", "Sung_Hong_Choi_0001",
 )  # fmt: skip
 """Photos that LFW's authors report as filed under the wrong person."""
+DAMAGED_ARCHIVE = (tarfile.TarError, EOFError, zlib.error, gzip.BadGzipFile)
 _ORL_FILE_BYTES = 10_318
 _ORL_BEYOND_REPAIR = {"s8/10.pgm", "s9/8.pgm"}
 
@@ -81,40 +84,53 @@ def folder(path: Path | str, title: str | None = None) -> PhotoSet:
 _listed = cache(folder)  # The published sets do not change, and one object lets features be kept.
 
 
-def _lfw_file(name: str) -> Path:
-    for home in (settings.data_dir() / "lfw", _lfw_downloads()):
-        if (home / name).exists():
-            return home / name
-    number, sha256 = _LFW_FILES[name]
-    return fetch(f"{_LFW_HOST}/{number}", sha256, _lfw_downloads() / name)
-
-
-def _lfw_downloads() -> Path:
+def download_folder(name: str) -> Path:
+    """Where a set is downloaded to: the data folder, or the cache if that is read-only."""
     data = settings.data_dir()
     read_only = data.exists() and not os.access(data, os.W_OK)
-    return (settings.cache_dir() if read_only else data) / "lfw"
+    return (settings.cache_dir() if read_only else data) / name
+
+
+def _present(name: str) -> Path | None:
+    return next(filter(Path.exists, [settings.data_dir() / name, download_folder(name)]), None)
+
+
+def local_set(name: str) -> Path:
+    """The folder of a data set that is already here."""
+    if path := _present(name):
+        return path
+    command = "make biographies CONTACT=YOUR_EMAIL" if name == "wikipedia" else "make data"
+    raise Unavailable(f"FACELIB_DATA has no {name}/; `{command}` downloads it")
+
+
+def _fetch_lfw(name: str) -> Path:
+    number, sha256 = _LFW_FILES[name]
+    return fetch([f"{host}/{number}" for host in _LFW_HOSTS], sha256, download_folder("lfw") / name)
 
 
 def lfw() -> PhotoSet:
     """Labeled Faces in the Wild (Huang et al. 2007). A name belongs to the central face."""
-    root = settings.data_dir() / "lfw" / "lfw"
-    if not root.is_dir():
-        root = _lfw_downloads() / "lfw"
-    if not root.is_dir():
-        archive = _lfw_file("lfw.tgz")
+    root = _present("lfw/lfw") or download_folder("lfw/lfw")
+    if not root.exists():
         root.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(root.with_suffix(".lock")):
-            if not root.is_dir():
-                _unpack(archive, root)
+            archive = _present("lfw/lfw.tgz")
+            if not root.exists() and not (archive and _unpack(archive, root)):
+                _unpack(_fetch_lfw("lfw.tgz"), root)
     return _listed(root, "LFW")
 
 
-def _unpack(archive: Path, root: Path) -> None:
-    """The folder appears whole or not at all."""
-    with tempfile.TemporaryDirectory(dir=root.parent) as draft, tarfile.open(archive) as tar:
-        tar.extraction_filter = getattr(tarfile, "data_filter", None)  # New in Python 3.11.4.
-        tar.extractall(draft)
-        (Path(draft) / root.name).rename(root)
+def _unpack(archive: Path, root: Path) -> bool:
+    """The folder appears whole or not at all. Return False if the archive is damaged."""
+    with tempfile.TemporaryDirectory(dir=root.parent) as draft:
+        try:
+            with tarfile.open(archive) as tar:
+                tar.extraction_filter = getattr(tarfile, "data_filter", None)  # Python 3.11.4.
+                tar.extractall(draft)
+            (Path(draft) / root.name).rename(root)
+        except (*DAMAGED_ARCHIVE, FileNotFoundError):
+            return False
+    return True
 
 
 def lfw_pairs(file: str = "pairs.txt") -> pd.DataFrame:
@@ -123,7 +139,8 @@ def lfw_pairs(file: str = "pairs.txt") -> pd.DataFrame:
     ``pairs.txt`` is View 2; ``pairsDevTrain.txt`` and ``pairsDevTest.txt`` are View 1.
     """
     row_of = {path.stem: row for row, path in enumerate(lfw().paths)}
-    header, *lines = (line.split() for line in _lfw_file(file).read_text().strip().splitlines())
+    path = _present(f"lfw/{file}") or _fetch_lfw(file)
+    header, *lines = (line.split() for line in path.read_text().strip().splitlines())
     pairs = []
     for number, cells in enumerate(lines):
         same = len(cells) == 3
@@ -151,14 +168,6 @@ def orl() -> PhotoSet:
         with replacing(copy) as draft:
             draft.write_bytes(content)
     return _listed(root, "ORL")
-
-
-def local_set(name: str) -> Path:
-    """The folder of a data set that facelib cannot download."""
-    path = settings.data_dir() / name
-    if not path.is_dir():
-        raise Unavailable(f"FACELIB_DATA has no {name}/, and facelib cannot download it")
-    return path
 
 
 def web16() -> PhotoSet:

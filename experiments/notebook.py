@@ -93,8 +93,7 @@ class Notebook:
         self._write(f"{path}.pdf", to_pdf(figure))
         plt.close(figure)
         display(Image(png))
-        about = {"caption": caption, "origin": origin, "main": main}
-        glue("exhibits", f"{name}.png", {f"{path}.png": about}, f"*{caption}*")
+        self._list(f"{path}.png", f"*{caption}*", caption=caption, origin=origin, main=main)
 
     def table(
         self,
@@ -116,8 +115,7 @@ class Notebook:
         ran = ", ".join(what for what in _listed(features) if what not in lacking)
         self._write(f"{path}.csv", tables.to_csv(frame, data, ran).encode())
         self._write(f"{path}.tex", tables.to_latex(frame, f"{caption} {origin}").encode())
-        about = {"caption": caption, "origin": origin}
-        glue("exhibits", f"{name}.csv", {f"{path}.csv": about}, f"*{caption}* {origin}")
+        self._list(f"{path}.csv", f"*{caption}* {origin}", caption=caption, origin=origin)
         shown = frame.to_html(index=False, border=0, float_format=str)
         display({"text/html": shown, "text/plain": frame.to_string(index=False)}, raw=True)
 
@@ -178,6 +176,11 @@ class Notebook:
             f"{what} (not run)" if what in self._not_run else what for what in _listed(features)
         ]
         return f"Data: {data}. Features: {', '.join(names) or 'none'}."
+
+    def _list(self, path: str, shown: str, **about: Any) -> None:
+        if "FACELIB_NOTEBOOK_OUTPUT" not in os.environ:
+            about["folder"] = str(self._folders[0])
+        glue("exhibits", Path(path).name, {path: about}, shown)
 
     def _write(self, relative: str, content: bytes) -> None:
         for folder in self._folders:

@@ -60,7 +60,8 @@ def gather(notebooks: Path | str | Iterable[Path | str]) -> pd.DataFrame:
     """The headline numbers of executed notebooks: those in a folder, or those listed.
 
     A row is one call of `Notebook.result`, between the parameters that were passed to its run
-    or that differ among the runs, and the columns ``status`` and ``notebook``.
+    or that differ among the runs, and the columns ``status``, ``notebook`` and ``folder``, which
+    holds the run's figures and tables.
     """
     if isinstance(notebooks, Path | str):
         source = Path(notebooks)
@@ -81,9 +82,10 @@ def gather(notebooks: Path | str | Iterable[Path | str]) -> pd.DataFrame:
         values = passed[path] | record["parameters"]
         point = {name: as_cell(value) for name, value in values.items() if name in telling}
         outcomes = rows_of(record, _failure(runs[path]))
-        rows += [point | row | {"notebook": path} for row in outcomes]
-    table = pd.DataFrame(rows)
-    return table[[*table.columns.drop(["status", "notebook"]), "status", "notebook"]]
+        folder = next((about.get("folder") for about in record["exhibits"].values()), None)
+        rows += [point | row | {"notebook": path, "folder": folder} for row in outcomes]
+    table, last = pd.DataFrame(rows), ["status", "notebook", "folder"]
+    return table[[*table.columns.drop(last), *last]]
 
 
 def rows_of(record: dict[str, Any], failure: str = "") -> list[dict[str, Any]]:

@@ -18,6 +18,7 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 
 from experiments.runner import results
+from experiments.runner.notebooks import defaults_of
 from experiments.scraps import read_notebook, record_of
 from facelib import settings
 
@@ -60,6 +61,7 @@ def execute(job: Job) -> str:
     else:
         seconds = round(time.perf_counter() - started, 1)
         record = record_of(read_notebook(executed)) | {"seconds": seconds, **job.provenance}
+        record["parameters"] = record["parameters"] or defaults_of(executed) | job.parameters
         results.write_json(record, draft / "records" / f"{name}.json")
         _tidy(executed, job.root)
         results.install(draft, folder, name)

@@ -1,13 +1,17 @@
-"""What results depend on besides the code: data, models, library versions and hardware."""
+"""What results depend on: code, data, models and library versions; and the hardware.
+
+The rule is coarse, so that it cannot miss anything: every notebook depends on all of them.
+"""
 
 import hashlib
 import json
 import os
 import platform
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -15,26 +19,13 @@ from typing import Any
 import joblib
 
 from experiments import datasets
-from experiments.runner.dependencies import PACKAGE, dependencies
-from experiments.runner.notebooks import cells
+from experiments.downloads import SOURCES, download
+from experiments.scraps import read_notebook
 from facelib.errors import InputError, Unavailable
 from facelib.faces.models import SFACE, YUNET
 from facelib.files import sha256_of
 
-
-def _local_files(name: str) -> list[Path]:
-    return [path for path in datasets.local_set(name).rglob("[!.]*") if path.is_file()]
-
-
-# Each input's files. Code cannot open a data set without containing its name.
-_INPUTS: dict[str, Callable[[], list[Path]]] = {
-    "lfw": lambda: datasets.lfw().paths,
-    "orl": lambda: datasets.orl().paths,
-    "models": lambda: [YUNET.locate(), SFACE.locate()],
-    "web16": lambda: _local_files("web16"),
-    "wikipedia": lambda: _local_files("wikipedia"),
-    "pointing04": lambda: _local_files("pointing04"),
-}
+CHECKOUT = Path(__file__).resolve().parents[2]
 
 
 @dataclass(frozen=True)
@@ -46,52 +37,62 @@ class Setting:
     """Why the profile is not the one asked for; else empty."""
     checksums: dict[str, str | None]
     """SHA-256 of each input, or None if it cannot be had."""
+    lacking: dict[str, str]
+    """Why each of those cannot be had."""
+    code: str
     environment: dict[str, Any]
 
 
-def prepare(profile: str, *, needs_lfw: bool = True) -> Setting:
-    """Get the inputs. Without LFW, say so at once and fall back on the sample profile."""
+def prepare(profile: str, *, needs_lfw: bool = True, downloads: bool = True) -> Setting:
+    """Get the inputs. Without LFW, say so at once and fall back on the sample profile.
+
+    Only the full profile downloads data sets: LFW, and with `downloads` the others too.
+    """
+
+    def files_of(name: str) -> list[Path]:
+        wanted = downloads and profile == "full" and name in SOURCES
+        return _files_in(download(name) if wanted else datasets.local_set(name))
+
+    inputs: dict[str, Callable[[], list[Path]]] = {
+        **({"lfw": lambda: datasets.lfw().paths} if profile == "full" else {}),
+        "orl": lambda: datasets.orl().paths,
+        "models": lambda: [YUNET.locate(), SFACE.locate()],
+        **{name: partial(files_of, name) for name in [*SOURCES, "wikipedia"]},
+    }
     checksums: dict[str, str | None] = {}
-    notice = ""
-    for name, files in _INPUTS.items():
-        if name == "lfw" and profile == "sample":
-            continue
+    lacking, notice = {}, ""
+    for name, files in inputs.items():
         try:
             checksums[name] = checksum(files())
-        except (Unavailable, InputError) as error:
+        except (Unavailable, InputError, OSError) as error:
             if name == "lfw" and needs_lfw:
-                profile = "sample"
                 notice = f"LFW cannot be had ({error}), so this is the sample profile, on ORL."
                 print(notice, flush=True)
             else:
-                checksums[name] = None
+                checksums[name], lacking[name] = None, str(error)
                 print(f"Going on without {name}: {error}", flush=True)
-    return Setting(profile, notice, checksums, {"versions": _versions(), "hardware": hardware()})
+    environment = {"versions": _versions(), "hardware": hardware()}
+    return Setting("sample" if notice else profile, notice, checksums, lacking, checksum(_code()), environment)
 
 
 def provenance(notebook: Path, setting: Setting) -> dict[str, Any]:
-    """A notebook's part of the setting, with a fingerprint of all that its results depend on."""
-    files = dependencies(notebook)
-    code = [cell.source for cell in cells(notebook, "code")] + [
-        path.read_text(encoding="utf-8")
-        for path in files
-        if path.suffix == ".py" and path != Path(datasets.__file__)
-    ]
-    used = set(re.findall(r"[a-z0-9]+", "\n".join(code))) - {"models"}
-    if PACKAGE / "faces" / "models.py" in files:
-        used.add("models")
-    data = {name: sha256 for name, sha256 in setting.checksums.items() if name in used}
-    prose = [cell.source for cell in cells(notebook, "markdown")]
-    parts = [code, prose, checksum(files), data, setting.environment["versions"]]
-    return {"fingerprint": digest(parts), "data": data, "environment": setting.environment}
+    """What a notebook's record says of its origin."""
+    cells = [cell.source for cell in read_notebook(notebook).cells]
+    return {
+        "fingerprint": digest([cells, setting.code, setting.environment["versions"]]),
+        "code": setting.code,
+        "data": setting.checksums,
+        "environment": setting.environment,
+    }
 
 
 def is_current(record: dict[str, Any] | None, wanted: dict[str, Any]) -> bool:
-    """Whether running again would repeat the record. What was not run for another cause than a
-    missing input, such as a killed worker, is tried again."""
+    """Whether running again would repeat the record."""
     if record is None or record.get("fingerprint") != wanted["fingerprint"]:
         return False
-    return not record["not_run"] or None in wanted["data"].values()
+    if record["not_run"]:  # With no input missing, the cause was another, such as a killed worker.
+        return record["data"] == wanted["data"] and None in wanted["data"].values()
+    return all(had in (None, wanted["data"].get(name)) for name, had in record["data"].items())
 
 
 def checksum(files: list[Path]) -> str:
@@ -102,6 +103,18 @@ def checksum(files: list[Path]) -> str:
 
 def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def _files_in(*folders: Path) -> list[Path]:
+    paths: Iterable[Path] = (path for folder in folders for path in folder.rglob("[!.]*"))
+    return [path for path in paths if path.is_file() and "__pycache__" not in path.parts]
+
+
+def _code() -> list[Path]:
+    """The library, the experiments and any module beside the notebooks; but not this runner."""
+    files = _files_in(CHECKOUT / "facelib", CHECKOUT / "experiments")
+    files += CHECKOUT.glob("notebooks/*.py")
+    return [path for path in files if not path.is_relative_to(CHECKOUT / "experiments" / "runner")]
 
 
 def _versions() -> dict[str, str]:

@@ -1,5 +1,7 @@
 """`make reproduce`: run the notebooks whose results are out of date, and write the report."""
 
+import math
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,14 +11,12 @@ from tqdm import tqdm
 
 from experiments.runner import results
 from experiments.runner.execute import Job, execute
-from experiments.runner.notebooks import defaults_of, every_notebook, find_notebook
+from experiments.runner.notebooks import every_notebook, find_notebook, tagged, with_profile
 from experiments.runner.provenance import is_current, prepare, provenance
 from experiments.runner.report import write_report
 from facelib.workers import run_all
 
 REPORTS = Path("reports")
-# These report running times, so nothing may run beside them.
-_TIMED = ("03_search", "10_running_time", "17_verification")
 
 
 def reproduce(profile: str, only: Sequence[str] = ()) -> bool:
@@ -26,12 +26,7 @@ def reproduce(profile: str, only: Sequence[str] = ()) -> bool:
     build = Path("build") / setting.profile
     with results.locked(build):
         jobs = [
-            Job(
-                path,
-                {"profile": setting.profile} if "profile" in defaults_of(path) else {},
-                build,
-                provenance(path, setting),
-            )
+            Job(path, with_profile(path, setting.profile), build, provenance(path, setting))
             for path in notebooks
         ]
         jobs = [
@@ -45,14 +40,19 @@ def reproduce(profile: str, only: Sequence[str] = ()) -> bool:
             flush=True,
         )
         # Timed ones go first: with all cores, they fill the feature cache for the others.
-        failed = _run_each([job for job in jobs if job.notebook.stem in _TIMED], alone=True)
-        failed += _run_each([job for job in jobs if job.notebook.stem not in _TIMED], alone=False)
+        failed = _run_each([job for job in jobs if tagged(job.notebook, "timed")], alone=True)
+        others = [job for job in jobs if not tagged(job.notebook, "timed")]
+        others = [
+            replace(job, processes=_share(setting.profile, len(others)))
+            for job in sorted(others, key=_expected_seconds, reverse=True)
+        ]
+        failed += _run_each(others, alone=False)
 
-        write_report(build, setting.profile)
+        write_report(build, setting.profile, setting.lacking)
         if setting.profile == "full":
             for path in notebooks:
                 results.publish(build, REPORTS, path.stem)
-            write_report(REPORTS, setting.profile)
+            write_report(REPORTS, setting.profile, {})
 
     if failed:
         print(f"Failed: {', '.join(failed)}. Each one's traceback is in {build / 'failed'}.")
@@ -69,8 +69,6 @@ def reproduce(profile: str, only: Sequence[str] = ()) -> bool:
 
 def _run_each(jobs: list[Job], *, alone: bool) -> list[str]:
     """Run the jobs, say how each went, and return the names of those that failed."""
-    if not alone:
-        jobs = [replace(job, processes=_share(job, len(jobs))) for job in jobs]
     failed = []
     failures = run_all(execute, jobs, label="notebooks", serial=alone)
     for job, failure in zip(jobs, failures, strict=True):
@@ -81,11 +79,18 @@ def _run_each(jobs: list[Job], *, alone: bool) -> list[str]:
         else:
             failed.append(name)
             tqdm.write(f"  {name}: FAILED, {failure}")
+        sys.stdout.flush()
     return failed
 
 
-def _share(job: Job, jobs: int) -> int:
-    """The job's processes. A second one keeps cores busy while the last long notebook ends."""
+def _expected_seconds(job: Job) -> float:
+    """As long as the last run or the published one took. A new notebook may be the longest."""
+    name = job.notebook.stem
+    record = results.read_record(job.folder, name) or results.read_record(REPORTS, name)
+    return record["seconds"] if record else math.inf
+
+
+def _share(profile: str, jobs: int) -> int:
+    """A job's processes. A second one keeps cores busy while the last long notebook ends."""
     cores = joblib.cpu_count()
-    least = 2 if job.parameters.get("profile") == "full" else 1
-    return min(cores, max(least, cores // jobs))
+    return min(cores, max(2 if profile == "full" else 1, cores // jobs))

@@ -36,6 +36,13 @@ def read_record(folder: Path, name: str) -> dict[str, Any] | None:
     return record if all((folder / file).is_file() for file in files) else None
 
 
+def forms(folder: Path, exhibit: str) -> list[str]:
+    """A figure's or a table's file, and its copy for print if there is one."""
+    stem, _, suffix = exhibit.rpartition(".")
+    for_print = f"{stem}.{'pdf' if suffix == 'png' else 'tex'}"
+    return [exhibit, for_print] if (folder / for_print).exists() else [exhibit]
+
+
 def write_json(value: Any, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as draft:
@@ -43,7 +50,8 @@ def write_json(value: Any, path: Path) -> None:
 
 
 def remove(folder: Path, name: str) -> None:
-    for file in (f"records/{name}.json", f"notebooks/{name}.ipynb", f"failed/{name}.ipynb"):
+    files = [f"records/{name}.json", f"notebooks/{name}.ipynb", f"thumbnails/{name}.png"]
+    for file in [*files, f"failed/{name}.ipynb"]:
         (folder / file).unlink(missing_ok=True)
     for kind in ("figures", "tables", "private"):
         shutil.rmtree(folder / kind / name, ignore_errors=True)
@@ -65,6 +73,7 @@ def publish(source: Path, folder: Path, name: str) -> None:
     if record is None or record["not_run"] or record == read_record(folder, name):
         return
     remove(folder, name)
-    for part in (*record["exhibits"], f"notebooks/{name}.ipynb", f"records/{name}.json"):
+    files = [file for exhibit in record["exhibits"] for file in forms(source, exhibit)]
+    for part in (*files, f"notebooks/{name}.ipynb", f"records/{name}.json"):
         (folder / part).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source / part, folder / part)

@@ -1,4 +1,4 @@
-"""`make sweep`: run a notebook at each point of a grid, and gather its results."""
+"""`make sweep`: a papermill run at each point of a grid, and one table of their results."""
 
 from pathlib import Path
 from typing import Any
@@ -9,9 +9,11 @@ from tqdm import tqdm
 
 from experiments.runner import results
 from experiments.runner.execute import Job, execute
+from experiments.runner.notebooks import with_profile
 from experiments.runner.provenance import digest, is_current, prepare, provenance
 from experiments.runner.sweep_file import read_sweep
 from experiments.runner.sweep_plot import plot_sweep
+from experiments.scraps import as_cell, rows_of
 from facelib.files import folder_name, write_csv
 from facelib.workers import run_all
 
@@ -20,14 +22,14 @@ def sweep(file: Path, profile: str, scheduler: str | None = None) -> bool:
     """Run the points that have no current results. Return whether none failed."""
     plan = read_sweep(file)
     own_photos = "photos" in plan.fixed | plan.grid
-    setting = prepare(plan.fixed.get("profile", profile), needs_lfw=not own_photos)
+    setting = prepare(plan.fixed.get("profile", profile), needs_lfw=not own_photos, downloads=False)
     name, origin = plan.notebook.stem, provenance(plan.notebook, setting)
     folder = Path("build/sweeps") / folder_name(file.stem)
     points = plan.points()
     processes = max(1, joblib.cpu_count() // len(points))
     jobs = []
     for point in points:
-        values = plan.fixed | point | {"profile": setting.profile}
+        values = plan.fixed | point | with_profile(plan.notebook, setting.profile)
         home = folder / "points" / digest([name, values])[:12]
         jobs.append(Job(plan.notebook, values, home, origin, processes))
 
@@ -40,13 +42,13 @@ def sweep(file: Path, profile: str, scheduler: str | None = None) -> bool:
         outcomes = run_all(execute, todo, label="points", scheduler=scheduler)
         for job, failure in zip(todo, outcomes, strict=True):
             failures[job.folder] = failure
-            label = ", ".join(f"{key} {_shown(job.parameters[key])}" for key in plan.grid)
+            label = ", ".join(f"{key} {as_cell(job.parameters[key])}" for key in plan.grid)
             tqdm.write(f"  {label}: {f'FAILED, {failure}' if failure else 'done'}")
 
         rows = [
             row
             for job, point in zip(jobs, points, strict=True)
-            for row in _rows(job, point, failures.get(job.folder, ""))
+            for row in _rows(job, point, failures.get(job.folder, ""), setting.profile)
         ]
         table = pd.DataFrame(rows)
         about = ["status", "profile", "folder"]
@@ -62,22 +64,11 @@ def sweep(file: Path, profile: str, scheduler: str | None = None) -> bool:
     return not failed
 
 
-def _shown(value: Any) -> Any:
-    if isinstance(value, list):
-        return value[0] if len(value) == 1 else " ".join(map(str, value))
-    return "none" if value is None else value
-
-
-def _rows(job: Job, point: dict[str, Any], failure: str) -> list[dict[str, Any]]:
-    record = results.read_record(job.folder, job.notebook.stem)
-    if record is None:
-        rows = [{"status": f"failed: {failure}"}]
-    else:
-        rows = [result | {"status": "done"} for result in record["results"]]
-        rows += [{"status": f"not run: {what}. {why}"} for what, why in record["not_run"].items()]
-    place = {key: _shown(value) for key, value in point.items()}
-    about = {"profile": job.parameters["profile"], "folder": f"points/{job.folder.name}"}
-    return [place | row | about for row in rows or [{"status": "done"}]]
+def _rows(job: Job, point: dict[str, Any], failure: str, profile: str) -> list[dict[str, Any]]:
+    record = results.read_record(job.folder, job.notebook.stem) or {}
+    place = {key: as_cell(value) for key, value in point.items()}
+    about = {"profile": profile, "folder": f"points/{job.folder.name}"}
+    return [place | row | about for row in rows_of(record, failure)]
 
 
 def _origin(jobs: list[Job], default: str) -> str:

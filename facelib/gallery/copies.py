@@ -24,6 +24,7 @@ _NEIGHBOURS = len(_WORTH_A_LOOK)
 _MOST_FAILURES = 2
 # Without pixels, a copy is this near, against the usual distance to a face's last neighbour.
 _NEAR = 0.4
+_HALVINGS = 12
 
 
 def find_copies(
@@ -153,7 +154,10 @@ class _Search:
         if self.seen.all() or not distances.size:
             return
         if self.reach is None:
-            self.reach = _NEAR * float(np.median(distances[:, -1]))
+            # In few dimensions faces lie close by chance. From the last neighbour's distance to
+            # the middle one's, half of them drop out; the reach is many such halvings in.
+            middle, last = np.median(distances[:, [(distances.shape[1] - 1) // 2, -1]], axis=0)
+            self.reach = last * min(_NEAR, (middle / max(last, 1e-30)) ** _HALVINGS)
         close = pairs[(distances <= self.reach) & ~self.seen[pairs].all(axis=2)]
         for i, j in close.tolist():
             self.groups.merge(i, j)

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from facelib.clean.labels import Survey
 from facelib.credits import CREDIT_COLUMNS
+from facelib.errors import InputError
 from facelib.files import PathLike, Table
 from facelib.gallery import corrections as log
 from facelib.gallery import folders, pictures
@@ -99,6 +100,8 @@ class Gallery:
         passes to their person. If ``rows`` is a name, it is merged into ``name`` or renamed to it,
         also for later photos.
         """
+        if not isinstance(name, str):
+            raise InputError(f'`name` must be text, or "" for nobody listed, not {name!r}')
         self.record(decisions_about(self.stored, rows, name, owner))
         return self.refresh()
 

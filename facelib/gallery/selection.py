@@ -70,7 +70,9 @@ def decisions_about(
         known = (
             corrections["old_name"] if name is None else [*stored.listed, *faces["name"].unique()]
         )
-        rows = pd.DataFrame({"old_name": [spelt(which, [other for other in known if other])]})
+        rows = pd.DataFrame(
+            {"old_name": [spelt(printable(which), [other for other in known if other])]}
+        )
     else:
         rows = rows_of(faces, which).reset_index(drop=True)
         hashes = dict(zip(faces["photo"], faces["sha256"], strict=True))

@@ -233,3 +233,21 @@ def test_a_second_run_waits_and_a_killed_one_leaves_the_gallery_whole(gallery, p
     assert second.returncode == 0
     assert "Ada" not in set(faces_in(gallery)["given_name"])
     assert not list(gallery.rglob(".partial-*"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such file names")
+def test_odd_names_stay_text_under_an_ascii_locale(photos, features, tmp_path):
+    (photos / "李明/01.pgm").rename(photos / "李明/one\rtwo.pgm")
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    program = (
+        "import sys; from facelib.cli.main import main\n"
+        "photos, features, name = sys.argv[1:]\n"
+        "assert not main(['clean', photos, '--out', 'gallery', '--features', features])\n"
+        "assert not main(['correct', 'gallery', '--merge', 'Ada', '--name', name])\n"
+        "assert not main(['name', 'gallery', photos])\n"
+        "assert not main(['export', 'gallery', '--out', 'set'])"
+    )
+    command = [sys.executable, "-c", program, photos, features, "Zoë"]
+    subprocess.run(command, env=ascii_only, cwd=tmp_path, check=True, stdout=subprocess.DEVNULL)
+    assert faces_in(tmp_path / "gallery").loc["李明/one\rtwo.pgm", "given_name"] == "李明"
+    assert list(tmp_path.glob("set/Zoë/*.jpg"))

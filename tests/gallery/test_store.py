@@ -68,7 +68,8 @@ def test_format_1_is_corrected_without_its_photos(old):
     gallery = open_gallery(old)
     gallery.correct(gallery.faces.query("not corrected")[:1], "Cy")
     again = open_gallery(old)
-    assert len(again.corrections) == 4 and again.faces.equals(gallery.faces)
+    assert len(again.corrections) == 4
+    pd.testing.assert_frame_equal(again.faces, gallery.faces)
     assert np.array_equal(again.embeddings, open_gallery(OLD).embeddings)
 
 

@@ -29,16 +29,21 @@ def write_chunks(home: Path, stored: Stored, thumbnails: Sequence[bytes]) -> lis
     names = []
     for start in range(0, len(thumbnails), FACES_PER_CHUNK):
         rows = slice(start, start + FACES_PER_CHUNK)
-        Z = stored.scale.embed(stored.embeddings[rows])
-        coarse = (Z * (127 / np.abs(Z).max(axis=1, keepdims=True).clip(1e-12))).round()
-        parts = (coarse.astype(np.int8).tobytes(), *thumbnails[rows])
-        texts = [base64.b64encode(part).decode() for part in parts]
+        texts = chunk_parts(stored, rows, thumbnails[rows])
         script = f"receiveChunk({json.dumps(texts)});\n".encode()
         names.append(_name_of(script))
         if not _whole(home / FOLDER / names[-1]):
             with replacing(home / FOLDER / names[-1]) as draft:
                 draft.write_bytes(script)
     return names
+
+
+def chunk_parts(stored: Stored, rows: slice, thumbnails: Sequence[bytes]) -> list[str]:
+    """The coarse embeddings of these rows, and then their thumbnails, each in base64."""
+    Z = stored.scale.embed(stored.embeddings[rows])
+    coarse = (Z * (127 / np.abs(Z).max(axis=1, keepdims=True).clip(1e-12))).round()
+    parts = (coarse.astype(np.int8).tobytes(), *thumbnails)
+    return [base64.b64encode(part).decode() for part in parts]
 
 
 def read_thumbnails(home: Path, stored: Stored, rows: Sequence[int] | np.ndarray) -> list[bytes]:

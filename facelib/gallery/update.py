@@ -16,7 +16,8 @@ from facelib.gallery.build import from_embeddings, from_photos
 from facelib.gallery.crawl import Crawl
 from facelib.gallery.decide import decide, survey
 from facelib.gallery.folders import CORRECTIONS_FILE, GALLERY_FILE, GALLERY_MARK
-from facelib.gallery.review.page import remove_unused, write_page, write_previews
+from facelib.gallery.review.page import write_page
+from facelib.gallery.review.previews import remove_unused, write_previews
 from facelib.gallery.stamp import Stamp, file_state
 from facelib.gallery.store import Damaged, Found, Stored, load_gallery, salvage_log, save_gallery
 from facelib.gallery.summary import summary

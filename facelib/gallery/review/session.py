@@ -1,0 +1,101 @@
+"""What the live page asks of the kernel. front/live.js has the other side."""
+
+import base64
+import hashlib
+import json
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from facelib.errors import InputError
+from facelib.gallery.corrections import COLUMNS, read_log, same_rows
+from facelib.gallery.crawl import locate
+from facelib.gallery.folders import GALLERY_FILE
+from facelib.gallery.gallery import Gallery
+from facelib.gallery.review import data
+from facelib.gallery.review.previews import preview
+from facelib.gallery.stamp import file_state
+from facelib.gallery.store import Stored, photo_root
+from facelib.gallery.thumbnails import FACES_PER_CHUNK, FOLDER, chunk_parts
+
+Message = dict[str, Any]
+
+
+class Session:
+    """Answers each request through ``send``. Only storing happens on the caller's thread."""
+
+    def __init__(self, gallery: Gallery, send: Callable[[Message], None]) -> None:
+        self._gallery, self._send = gallery, send
+        # Deciding may take seconds, or wait for a run of `clean`. Pictures must not wait for it.
+        self._deciding, self._reading = ThreadPoolExecutor(1), ThreadPoolExecutor(2)
+        self._encoded: tuple[Stored, dict[str, str]] | None = None
+        # A run that changed the faces has also removed files of their thumbnails.
+        current = all((gallery.folder / FOLDER / file).exists() for file in gallery.stored.chunks)
+        self._seen = self._file_state() if current else ""
+
+    def receive(self, request: Message) -> None:
+        work, pool = {
+            "record": (self._record, None),
+            "state": (self._state, self._deciding),
+            "chunk": (self._chunk, self._reading),
+            "photo": (self._photo, self._reading),
+        }[request["method"]]
+        if pool:
+            pool.submit(self._answer, work, request)
+        else:
+            self._answer(work, request)
+
+    def _answer(self, work: Callable[..., Any], request: Message) -> None:
+        try:
+            reply = {"result": work(**request["options"])}
+        except Exception as error:  # No cell is running, so the page is where the user will look.
+            reply = {"error": str(error) or repr(error)}
+        self._send({"ticket": request["ticket"], **reply})
+
+    def _record(self, rows: list[Message]) -> None:
+        self._gallery.record(pd.DataFrame(rows, columns=COLUMNS, dtype=object))
+
+    def _state(self, known: dict[str, str]) -> Message:
+        """``layout`` and ``answers`` as JSON, unless the page has them, and their digests."""
+        # A view opens at once on what is at hand, even beside a long run, and then asks again.
+        if known and self._is_behind():
+            self._gallery.refresh()
+            self._seen = self._file_state()
+        stored = self._gallery.stored
+        if not self._encoded or self._encoded[0] is not stored:
+            parts = {
+                "layout": data.layout(stored, self._gallery.folder),
+                "answers": data.answers(stored),
+            }
+            texts = {key: json.dumps(part, separators=(",", ":")) for key, part in parts.items()}
+            self._encoded = stored, texts
+        texts = self._encoded[1]
+        digests = {key: hashlib.sha256(text.encode()).hexdigest() for key, text in texts.items()}
+        news = {key: text for key, text in texts.items() if known.get(key) != digests[key]}
+        return {"digests": digests, **news}
+
+    def _is_behind(self) -> bool:
+        """A needless refresh would empty ``gallery.changes``."""
+        log = self._gallery.stored.log
+        on_disk = read_log(self._gallery.folder, log)
+        return self._seen != self._file_state() or not same_rows(on_disk, log)
+
+    def _file_state(self) -> str:
+        return file_state([self._gallery.folder / GALLERY_FILE])
+
+    def _chunk(self, index: int, layout: str) -> list[str]:
+        stored = self._gallery.stored
+        if layout != data.layout_id(stored):
+            raise InputError("The gallery has changed.")
+        rows = slice(index * FACES_PER_CHUNK, (index + 1) * FACES_PER_CHUNK)
+        thumbnails = self._gallery.thumbnails(np.arange(len(stored.faces))[rows])
+        return chunk_parts(stored, rows, thumbnails)
+
+    def _photo(self, sha256: str) -> list[str]:
+        stored = self._gallery.stored
+        photo = stored.faces["photo"][stored.faces["sha256"] == sha256].iloc[0]
+        jpeg = preview(locate(photo_root(stored, self._gallery.folder), photo))
+        return [f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"] if jpeg else []

@@ -7,7 +7,7 @@ from time import perf_counter
 import numpy as np
 import pandas as pd
 
-from facelib.search.exact import exact_candidates
+from facelib.search.kernels.exact import exact_candidates
 from facelib.search.lsh import LSHIndex
 
 

@@ -1,1 +1,5 @@
-"""Unsupervised label refinement (Wang, Hoi and He 2011), on arrays only."""
+"""Label refinement on arrays (Wang, Hoi and He, 2011).
+
+With the paper open, read `graph` (Eq. 1), `problem` (Eq. 2 to 9), `mga` (Algorithm 1), `cda`
+(Algorithm 2) and `projection` (Eq. 20 to 24); `solve` runs them. The other modules are ours.
+"""

@@ -5,56 +5,52 @@ from collections.abc import Iterator
 import numpy as np
 from numba import prange
 
-from facelib.refine.iteration import until_certified
-from facelib.refine.layout import Terms, terms_of
-from facelib.refine.problem import Problem, Refinement
+from facelib.refine.problem import Problem
 from facelib.refine.projection import project_rows, threshold
 from facelib.search.compiled import kernel, parallel_kernel
 
 INNER_ITERATIONS = 30  # Section 5.7
 
 
-def solve(problem: Problem, tol: float, max_iter: int) -> Refinement:
-    """Run Algorithm 2 until its gap is within `tol`."""
-    return until_certified(problem, iterates(problem), tol, max_iter)
-
-
 def iterates(problem: Problem) -> Iterator[np.ndarray]:
     """F after each sweep. The array is reused two sweeps later."""
-    terms = terms_of(problem)
+    W, Y = ((M.indptr, M.indices, M.data) for M in (problem.W, problem.Y))
     F = problem.Y.toarray(order="C")
     project_rows(F, problem.epsilon)
     following = np.empty_like(F)
     while True:
-        _sweep(terms, F, following)
+        _sweep(W, Y, problem.alpha, problem.beta, problem.epsilon, F, following)
         F, following = following, F
         yield F
 
 
 @parallel_kernel
-def _sweep(t: Terms, F: np.ndarray, following: np.ndarray) -> None:
+def _sweep(
+    W: tuple, Y: tuple, alpha: float, beta: float, epsilon: float, F: np.ndarray, out: np.ndarray
+) -> None:
     for i in prange(len(F)):
-        _solve_row(t, F, np.int64(i), following[i])
+        q, b, degree = _row_problem(W, Y, alpha, F, np.int64(i))
+        step = 1 / (degree + alpha + beta * len(b))
+        _algorithm_1(out[i], F[i].copy(), q, b, beta, epsilon, step)
 
 
 @kernel
-def _solve_row(t: Terms, F: np.ndarray, i: int, x: np.ndarray) -> None:
-    """Set up Eq. 17 or Eq. 25 for row i, and solve it into x, from the row's present value."""
-    m = len(x)
-    b = np.zeros(m)
-    degree = 0.0
-    for edge in range(t.edge_start[i], t.edge_start[i + 1]):
-        j, w = t.neighbor[edge], t.weight[edge]
+def _row_problem(
+    W: tuple, Y: tuple, alpha: float, F: np.ndarray, i: int
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """Eq. 17 or 25 for row i: ``q = D_ii + alpha S_i``, ``b = W_i F + alpha Y_i``, and D_ii."""
+    (edge_start, neighbor, weight), (label_start, label, target) = W, Y
+    b, degree = np.zeros(F.shape[1]), 0.0
+    for edge in range(edge_start[i], edge_start[i + 1]):
+        w, row = weight[edge], F[neighbor[edge]]
         degree += w
-        for k in range(m):
-            b[k] += w * F[j, k]
-    q = np.full(m, degree)
-    for e in range(t.label_start[i], t.label_start[i + 1]):
-        b[t.label[e]] += t.alpha * t.target[e]
-        q[t.label[e]] += t.alpha
-    for k in range(m):
-        x[k] = F[i, k]
-    _algorithm_1(x, x.copy(), q, b, t.beta, t.epsilon, 1 / (degree + t.alpha + t.beta * m))
+        for k in range(len(b)):
+            b[k] += w * row[k]
+    q = np.full(len(b), degree)
+    for e in range(label_start[i], label_start[i + 1]):
+        b[label[e]] += alpha * target[e]
+        q[label[e]] += alpha
+    return q, b, degree
 
 
 @kernel
@@ -67,7 +63,9 @@ def _algorithm_1(
     epsilon: float,
     step: float,
 ) -> None:
-    """Half the gradient at the search point z is ``q∘z - b + beta sum(z)``."""
+    """Solve a row into x, from z. Half the gradient at z is ``q∘z - b + beta sum(z)``."""
+    for k in range(len(x)):
+        x[k] = z[k]
     momentum, total = 1.0, z.sum()
     for _ in range(INNER_ITERATIONS):
         for k in range(len(x)):

@@ -6,14 +6,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import eigsh
 
-from facelib.refine.iteration import until_certified
-from facelib.refine.problem import Problem, Refinement
+from facelib.refine.problem import Problem
 from facelib.refine.projection import project_rows
-
-
-def solve(problem: Problem, tol: float, max_iter: int) -> Refinement:
-    """Run Algorithm 1 until its gap is within `tol`."""
-    return until_certified(problem, iterates(problem), tol, max_iter)
 
 
 def iterates(problem: Problem) -> Iterator[np.ndarray]:

@@ -8,8 +8,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from facelib.errors import require
-from facelib.refine.certificate import certify
-from facelib.refine.layout import terms_of
+from facelib.refine.kernels.certificate import certify
+from facelib.refine.kernels.layout import terms_of
 from facelib.refine.problem import Problem, Refinement
 from facelib.refine.projection import project_rows
 

@@ -18,7 +18,7 @@ from scipy import sparse
 from facelib.refine.graph import default_sigma, neighbor_graph
 from facelib.refine.problem import as_matrix
 from facelib.refine.solve import refine_labels
-from facelib.search.vote import best_names
+from facelib.search.vote import vote
 
 TOLERANCE = 1e-2  # The vote is settled long before the objective is.
 
@@ -26,6 +26,8 @@ TOLERANCE = 1e-2  # The vote is settled long before the objective is.
 _NOISES = np.array([0.001, 0.01, *np.linspace(0.025, 0.65, 26)])
 _SHARPNESSES = np.geomspace(0.25, 64, 25)
 _FITTED_LABELS = 2000
+# To save time, names this far below the best of their row are dropped: from F, and from the result.
+_SLIGHT, _UNLIKELY = 0.05, 1e-3
 
 
 @dataclass(frozen=True)
@@ -78,21 +80,26 @@ def relabel(
     # Class mass normalisation (Zhu, Ghahramani and Lafferty, 2003).
     F, shares = refined.scores, Y.sum(axis=0) / Y.sum()
     F.data *= F.shape[0] * shares[F.indices] / F.sum(axis=0)[F.indices]
+    _drop(F, _SLIGHT * _most(F)[1][_rows(F)])
 
     # A labelled face's own row comes back from its neighbours, and must not vouch for itself.
     echo = W.power(2) @ _inverse(W.sum(axis=1)) * (Y.sum(axis=1) > 0)
     votes = (W - sparse.diags_array(echo)) @ F
-    np.maximum(votes.data, 0, out=votes.data)
-    votes.eliminate_zeros()
+    _drop(votes, 0)
 
-    winners = best_names(votes)
+    winners, most = _most(votes)
     mixing = np.sum((winners[indices] != winners[:, None]) & (indices >= 0)) / indices.size
     noise, sharpness = _fit(votes, Y, shares, mixing, settings)
 
     # Bayes' rule, in logarithms.
     label_odds = Y.copy()
     label_odds.data *= np.log1p((1 - noise) / (noise * shares[Y.indices]))
-    return Relabelling(_softmax(sharpness * votes + label_odds), noise, refined.n_iter)
+    scores = sharpness * votes + label_odds
+    scores.data = np.exp(scores.data - sharpness * most[_rows(scores)])
+    _drop(scores, _UNLIKELY)
+    scores.data /= scores.sum(axis=1)[_rows(scores)]
+    scores.sort_indices()
+    return Relabelling(scores, noise, refined.n_iter)
 
 
 def normalised(W: sparse.csr_array) -> sparse.csr_array:
@@ -117,7 +124,7 @@ def _fit(
     """
     picked = np.random.default_rng(0).permutation(Y.nnz)[:_FITTED_LABELS]
     names, votes = Y.indices[picked], votes[_rows(Y)[picked]]
-    rows, most = _rows(votes), votes.max(axis=1).toarray().ravel()
+    rows, most = _rows(votes), _most(votes)[1]
     for_label = np.bincount(rows, votes.data * (votes.indices == names[rows]), len(names))
     without_votes = np.count_nonzero(shares) - np.diff(votes.indptr)
     behind, noise = votes.data - most[rows], _NOISES[:, None]
@@ -134,14 +141,15 @@ def _fit(
     return float(_NOISES[best[0]]), float(_SHARPNESSES[best[1]])
 
 
-def _softmax(M: sparse.csr_array) -> sparse.csr_array:
-    """Over the entries that each row stores, in place. Names under a thousandth are dropped."""
-    M.data = np.exp(M.data - M.max(axis=1).toarray().ravel()[_rows(M)])
-    M.data[M.data < 1e-3] = 0
+def _most(M: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+    """The column and the value of each row's largest entry; -1 and 0 for an empty row."""
+    columns, values = vote(np.arange(M.shape[0])[:, None], M)
+    return columns[:, 0], values[:, 0]
+
+
+def _drop(M: sparse.csr_array, least: float | np.ndarray) -> None:
+    M.data *= M.data >= least
     M.eliminate_zeros()
-    M.data /= M.sum(axis=1)[_rows(M)]
-    M.sort_indices()
-    return M
 
 
 def _rows(M: sparse.csr_array) -> np.ndarray:

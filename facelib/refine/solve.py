@@ -1,22 +1,48 @@
 """Unsupervised label refinement (Wang, Hoi and He, 2011, Section 4)."""
 
 import warnings
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
 from typing import Any
 
+import numpy as np
 from scipy import sparse
 
 from facelib.errors import InputError
 from facelib.refine import cda, mga, reference, sparse_cda
-from facelib.refine.problem import Refinement, make_problem, non_negative
+from facelib.refine.kernels.certificate import certify
+from facelib.refine.kernels.layout import terms_of
+from facelib.refine.problem import Problem, Refinement, make_problem, non_negative
+from facelib.search.compiled import threads
 from facelib.search.features import as_count
 
-SOLVERS = {
+MAX_ITER = 50_000
+# With fewer unknowns, waking the threads costs more than they save.
+_PARALLEL_UNKNOWNS = 30_000
+
+
+def until_certified(
+    iterates: Callable[[Problem], Iterator[np.ndarray]], problem: Problem, tol: float, max_iter: int
+) -> Refinement:
+    """The paper's "until convergence": take feasible iterates until a gap is within `tol`."""
+    terms, history = terms_of(problem), []
+    with threads(1 if np.prod(problem.Y.shape) < _PARALLEL_UNKNOWNS else None):
+        for F in islice(iterates(problem), max_iter):
+            objective, bound = certify(terms, F)
+            history.append(objective)
+            gap = problem.relative(bound, objective)
+            if gap <= tol:
+                break
+    return Refinement.of(F, history, gap, tol)
+
+
+SOLVERS: dict[str, Callable[[Problem, float, int], Refinement]] = {
     "sparse-cda": sparse_cda.solve,
-    "mga": mga.solve,
-    "cda": cda.solve,
+    "mga": partial(until_certified, mga.iterates),
+    "cda": partial(until_certified, cda.iterates),
     "cvxpy": reference.solve,
 }
-MAX_ITER = 50_000
 
 
 def refine_labels(

@@ -1,4 +1,4 @@
-"""The default solver: over-relaxed sweeps of exact row solutions, from F = 0."""
+"""The default solver, which is ours: over-relaxed sweeps of exact row solutions, from F = 0."""
 
 import warnings
 from math import sqrt
@@ -6,13 +6,11 @@ from math import sqrt
 import numpy as np
 from scipy import sparse
 
-from facelib.refine.certificate import certify
-from facelib.refine.layout import Rows, Terms, terms_of
+from facelib.refine.kernels.certificate import certify
+from facelib.refine.kernels.layout import Rows, Terms, empty_rows, repack, terms_of, to_matrix
+from facelib.refine.kernels.schedule import reorder, schedule
+from facelib.refine.kernels.sweeps import sweep_dense, sweep_sparse
 from facelib.refine.problem import Problem, Refinement
-from facelib.refine.relaxation import Relaxation
-from facelib.refine.schedule import reorder, schedule
-from facelib.refine.storage import empty_rows, repack, to_matrix
-from facelib.refine.sweeps import sweep_dense, sweep_sparse
 from facelib.search.compiled import threads
 
 # Past this share of non-zeros a dense F is quicker, and hardly larger.
@@ -20,6 +18,7 @@ _DENSE_SHARE = 1 / 8
 # Rows count as full from a fifth of the names, within these limits on names a row. The upper one
 # makes the warning come before the memory runs out.
 _NEVER_FULL, _ALWAYS_FULL = 10, 50
+_FIRST_OMEGA, _LARGEST_OMEGA = 1.5, 1.995
 
 
 class DenseRowsWarning(UserWarning):
@@ -31,7 +30,7 @@ def solve(problem: Problem, tol: float, max_iter: int) -> Refinement:
     terms = terms_of(problem)
     order, stages = schedule(terms)
     state = _Sweeper(reorder(terms, order), stages)
-    relaxation = Relaxation()
+    relaxation = _Relaxation()
     objective, falls = problem.at_zero, []
     # The certificate costs as much as a sweep. Its bound is nearly proportional to the length of
     # the step, so it is computed only when that foretells success, and now and then.
@@ -51,6 +50,36 @@ def solve(problem: Problem, tol: float, max_iter: int) -> Refinement:
                 bound_per_length, due = 0.9 * bound / sqrt(step or np.inf), max(2 * sweep, 32)
     history = objective + np.append(np.cumsum(falls[:0:-1])[::-1], 0)
     return Refinement.of(state.matrix(order), history, gap, tol)
+
+
+class _Relaxation:
+    """Raises omega towards the value that Young's theory of SOR gives for the observed rate.
+
+    The best omega runs from 1.4 for SRF to nearly 2 for CCF or a long chain of unlabelled faces.
+    Any value below 2 converges, so a poor estimate costs only time.
+    """
+
+    def __init__(self) -> None:
+        self.omega = 1.0  # From F = 0 there is no direction to go further in.
+        self._steps: list[float] = []
+
+    def observe(self, step: float) -> None:
+        """Take note of a sweep's squared step, and set `omega` for the next."""
+        omega, steps = self.omega, self._steps
+        steps.append(step)
+        if omega == 1:
+            self.omega, self._steps = _FIRST_OMEGA, []
+            return
+        # The rate means little until the jolt of the last change has died down.
+        wait = round(1 / (2 - omega))
+        if len(steps) <= 2 * wait or not 0 < step < steps[-1 - wait]:
+            return
+        rate = (step / steps[-1 - wait]) ** (0.5 / wait)
+        # At the best omega or above it, the rate is about omega - 1.
+        if rate > (omega - 1) ** 0.7:
+            jacobi_rate = (rate + omega - 1) / (omega * sqrt(rate))
+            best = 2 / (1 + sqrt(max(1 - jacobi_rate**2, 0)))
+            self.omega, self._steps = min(best, (omega + 2) / 2, _LARGEST_OMEGA), []
 
 
 class _Sweeper:

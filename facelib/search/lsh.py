@@ -3,7 +3,7 @@
 import numpy as np
 
 from facelib.errors import require
-from facelib.search.exact import exact_candidates
+from facelib.search.kernels.exact import exact_candidates
 
 
 class LSHIndex:

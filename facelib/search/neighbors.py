@@ -1,14 +1,12 @@
 """The K nearest faces, by exact, approximate or hashed search."""
 
 import numpy as np
-from numba import prange
 from numpy.typing import ArrayLike
 
 from facelib.errors import InputError
-from facelib.search.approximate import approximate_candidates
-from facelib.search.compiled import parallel_kernel
-from facelib.search.exact import exact_candidates
 from facelib.search.features import as_count, as_features
+from facelib.search.kernels.approximate import approximate_candidates
+from facelib.search.kernels.exact import exact_candidates, rank
 from facelib.search.lsh import LSHIndex
 
 _SEARCHES = {
@@ -66,17 +64,18 @@ def nearest(
     spread = max(np.abs([A.max(axis=0), A.min(axis=0)] - centre).max() for A in (X, Q)) or 1.0
     points = _standardized(X, centre, spread)
     probes = points if queries is None else _standardized(Q, centre, spread)
-    farthest = _rank(X, Q, own, _SEARCHES[method](points, probes, wanted), distances, indices)
+    farthest = rank(X, Q, own, _SEARCHES[method](points, probes, wanted), distances, indices)
 
     if method == "exact" and wanted < len(X):
-        # In a tight group far from the centre, float32 may have missed a nearer face.
+        # In a tight group far from the centre, float32 may have missed a nearer face. Ties
+        # come here too, and go to the lower index.
         kth = distances[:, -1]
         reach = spread * np.sqrt(np.einsum("ij,ij->i", probes, probes), dtype=float) + kth
-        again = np.flatnonzero(farthest**2 - kth**2 < _FLOAT32_ERROR * reach**2)
+        again = np.flatnonzero(farthest**2 - kth**2 <= _FLOAT32_ERROR * reach**2)
         if len(again):
             candidates = exact_candidates(X - centre, Q[again] - centre, wanted)
             better = distances[again], indices[again]
-            _rank(X, Q[again], own[again], candidates, *better)
+            rank(X, Q[again], own[again], candidates, *better)
             distances[again], indices[again] = better
     return distances, indices
 
@@ -87,37 +86,3 @@ def _standardized(A: np.ndarray, centre: np.ndarray, spread: float) -> np.ndarra
     for start in range(0, len(A), 1024):
         copy[start : start + 1024] = (A[start : start + 1024] - centre) / spread
     return copy
-
-
-@parallel_kernel
-def _rank(
-    X: np.ndarray,
-    Q: np.ndarray,
-    own: np.ndarray,
-    candidates: np.ndarray,
-    distances: np.ndarray,
-    indices: np.ndarray,
-) -> np.ndarray:
-    """Keep each query's best candidates by float64 distance, then index; return the farthest."""
-    k = indices.shape[1]
-    farthest = np.zeros(len(Q))
-    for i in prange(len(Q)):
-        distances[i] = np.inf
-        for j in candidates[i]:
-            if j < 0 or j == own[i]:
-                continue
-            total = 0.0
-            for c in range(X.shape[1]):
-                total += (np.float64(Q[i, c]) - X[j, c]) ** 2
-            distance = np.sqrt(total)
-            farthest[i] = max(farthest[i], distance)
-            slot = k
-            while slot and (distance, j) < (distances[i, slot - 1], indices[i, slot - 1]):
-                slot -= 1
-                if slot + 1 < k:
-                    distances[i, slot + 1] = distances[i, slot]
-                    indices[i, slot + 1] = indices[i, slot]
-            if slot < k:
-                distances[i, slot] = distance
-                indices[i, slot] = j
-    return farthest

@@ -9,10 +9,10 @@ from scipy import sparse
 
 from experiments.gaussian import gaussian_faces
 from facelib.refine.graph import knn_graph
+from facelib.refine.kernels.layout import terms_of
+from facelib.refine.kernels.schedule import schedule
 from facelib.refine.labels import label_matrix
-from facelib.refine.layout import terms_of
 from facelib.refine.problem import Problem
-from facelib.refine.schedule import schedule
 from facelib.refine.solve import refine_labels
 from facelib.refine.sparse_cda import DenseRowsWarning
 

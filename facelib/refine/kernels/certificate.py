@@ -10,7 +10,7 @@ can have a negative gradient, so the bound is as sparse as F.
 import numpy as np
 from numba import prange
 
-from facelib.refine.layout import Rows, Terms, look_ahead
+from facelib.refine.kernels.layout import Rows, Terms, look_ahead
 from facelib.search.compiled import kernel, parallel_kernel
 
 # Sums are taken over fixed pieces, so that they do not depend on the number of threads.

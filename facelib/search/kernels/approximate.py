@@ -1,12 +1,10 @@
 """Approximate search for very many faces: a faiss inverted file, then neighbours of neighbours."""
 
-import faiss
 import numpy as np
-from faiss.contrib.ivf_tools import add_preassigned, search_preassigned
 from scipy import sparse
 
-from facelib.search.descent import descend
-from facelib.search.exact import exact_candidates
+from facelib.search.kernels.descent import descend
+from facelib.search.kernels.exact import exact_candidates
 
 _CELL_SIZE = 512
 _TRAINING_POINTS, _TRAINING_ROUNDS = 64, 4
@@ -53,6 +51,10 @@ def _search_cells(
     X: np.ndarray, home: np.ndarray, queries: np.ndarray, probed: np.ndarray, k: int
 ) -> np.ndarray:
     """Each query's k nearest among the faces whose home is one of its probed cells."""
+    # Imported late: on macOS faiss brings a second OpenMP, which clashes with scikit-learn's.
+    import faiss
+    from faiss.contrib.ivf_tools import add_preassigned, search_preassigned
+
     n_cells = int(max(home.max(), probed.max())) + 1
     d, half_floats = X.shape[1], faiss.ScalarQuantizer.QT_fp16
     index = faiss.IndexIVFScalarQuantizer(

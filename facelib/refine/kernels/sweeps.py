@@ -8,24 +8,14 @@ to b and divides q by omega; below 2, that still lowers the objective at every r
 A sweep returns the fall in the objective, and the size of its step, ``sum q (f - f_old)²``.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 from numba import int64, prange
 
-from facelib.refine.layout import Rows, Terms, look_ahead
+from facelib.refine.kernels.layout import Room, Rows, Terms, look_ahead
 from facelib.search.compiled import inline_kernel, kernel, parallel_kernel
 
 # A row whose edges weigh less is isolated: the inverse would overflow.
 _TINY = 1e-200
-
-
-class Room(NamedTuple):
-    """Where rows can grow: row i up to `limit[i]`, or else in its lane, from `free` to `end`."""
-
-    limit: np.ndarray
-    free: np.ndarray
-    end: np.ndarray
 
 
 @inline_kernel

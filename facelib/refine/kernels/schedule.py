@@ -8,7 +8,7 @@ thread going through the rows in order.
 
 import numpy as np
 
-from facelib.refine.layout import Terms
+from facelib.refine.kernels.layout import Terms
 from facelib.search.compiled import kernel
 
 # Fixed, so that the order and the result are the same for any number of threads.

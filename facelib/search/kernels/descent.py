@@ -8,7 +8,7 @@ import numpy as np
 from numba import prange
 
 from facelib.search.compiled import inline_kernel, kernel, parallel_kernel
-from facelib.search.exact import insert
+from facelib.search.kernels.exact import insert
 
 _FOLLOWED = 16
 _ROUNDS = 6

@@ -1,0 +1,1 @@
+"""Tuned code that makes `nearest` fast."""

@@ -35,6 +35,9 @@ class Wiki:
         self.flags = ["--contact", self.contact, "--api-url", self.api_url]
         self.articles, self.redirects, self.categories, self.files = {}, {}, {}, {}
         self.searches = {}  # A phrase, and the file names that match it.
+        self.widths = {}  # Of the originals, by file name; 4000 by default.
+        self.variants = {}  # A title in another script, and the wiki's own spelling.
+        self.throttles_originals = False
         # Replies to give before any other. None stands for the normal answer.
         self.api_script, self.file_script = [], []
         self.queries, self.downloads, self.agents = [], [], set()
@@ -72,6 +75,8 @@ class Wiki:
     def answer(self, target):
         url = urlsplit(target)
         self.times.append(self.now)
+        if len(target) > 8000:
+            return Reply(status=414)
         if url.path == "/w/api.php":
             self.queries.append(dict(parse_qsl(url.query)))
             scripted = self.api_script.pop(0) if self.api_script else None
@@ -79,6 +84,8 @@ class Wiki:
         else:
             name = unquote(url.path.removeprefix("/files/"))
             self.downloads.append(name)
+            if self.throttles_originals and name.startswith("original/"):
+                return Reply(status=429, headers={"Retry-After": 600})
             scripted = self.file_script.pop(0) if self.file_script else None
             reply = self.files.get(name, self.photo(name)) if scripted is None else scripted
         return reply if isinstance(reply, Reply) else Reply(reply)
@@ -96,12 +103,18 @@ class Wiki:
         titles = asked["titles"].split("|")
         if len(titles) > 50:
             return {"error": {"code": "toomanyvalues"}}
+        known = self.variants if "converttitles" in asked else {}
+        converted = [{"from": title, "to": known[title]} for title in titles if title in known]
+        titles = [known.get(title, title) for title in titles]
         moves = {
             t: self.redirects[t] for t in titles if t in self.redirects and "redirects" in asked
         }
-        pages = [self._page(moves.get(title, title)) for title in titles]
+        pages = [self._page(moves.get(title, title), asked) for title in titles]
         redirects = [{"from": old, "to": new} for old, new in moves.items()]
-        return {"batchcomplete": True, "query": {"redirects": redirects, "pages": pages}}
+        return {
+            "batchcomplete": True,
+            "query": {"converted": converted, "redirects": redirects, "pages": pages},
+        }
 
     def _search(self, asked):
         names = self.searches.get(
@@ -111,20 +124,23 @@ class Wiki:
         stop = start + int(asked["gsrlimit"])
         ranked = list(enumerate(names, 1))[start:stop]
         # The API does not list pages in order of rank.
-        pages = [self._page(f"File:{name}") | {"index": rank} for rank, name in reversed(ranked)]
+        pages = [
+            self._page(f"File:{name}", asked) | {"index": rank} for rank, name in reversed(ranked)
+        ]
         more = {"continue": {"gsroffset": stop, "continue": "gsroffset||"}}
         found = {"query": {"pages": pages}} if pages else {}
         return {"batchcomplete": True} | found | (more if stop < len(names) else {})
 
-    def _page(self, title):
+    def _page(self, title, asked):
         if title.startswith("Category:"):
             return {"ns": 14, "title": title, "missing": True}
         if not title.startswith("File:"):
             return {"ns": 0, "title": title} | ({} if title in self.articles else {"missing": True})
         name = quote(title.removeprefix("File:").replace(" ", "_"), safe="")
+        width, wanted = self.widths.get(unquote(name), 4000), int(asked.get("iiurlwidth", 0))
         info = {
             "url": f"{self.root}/files/original/{name}",
-            "thumburl": f"{self.root}/files/{name}",
+            "thumburl": f"{self.root}/files/{'original/' * (width <= wanted)}{name}",
             "descriptionurl": f"{self.root}/wiki/File:{name}",
             "extmetadata": {
                 "Artist": {"value": '<a href="/wiki/User:AB">A &amp; B</a>'},
@@ -132,6 +148,7 @@ class Wiki:
                 "LicenseUrl": {"value": f"{self.root}/licence"},
             },
         }
+        info |= {"width": width} if "size" in asked.get("iiprop", "") else {}
         return {"ns": 6, "title": title.replace("_", " "), "missing": True, "imageinfo": [info]}
 
 

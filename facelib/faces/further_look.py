@@ -22,7 +22,7 @@ _TRIAL_SIDE = 1000
 
 _SHRUNK = 2  # A photo that was shrunk more than this may hide faces,
 _SMALL_FACE = 32  # if it showed none, or one that was left with fewer pixels than this.
-_FINE_SCALE, _FINE_SCORE = 2 / 3, 0.8
+_FINE_SCALE = 2 / 3
 _TILE, _MARGIN = 1536, 96
 
 
@@ -103,7 +103,7 @@ def _with_small_faces(model: Path, image: np.ndarray, faces: Faces, min_size: in
         tiles.append(found[((middle > -_MARGIN / 4) & (middle < _TILE + _MARGIN / 4)).all(axis=1)])
     found = yunet.strongest(np.vstack(tiles))
     known = overlap(found[:, :4], faces.boxes).max(axis=1, initial=0) > yunet.MAX_OVERLAP
-    more = yunet.as_faces(model, image, found[~known & (found[:, 14] >= _FINE_SCORE)], min_size)
+    more = yunet.as_faces(model, image, found[~known], min_size)
     both = ((faces.boxes, more.boxes), (faces.points, more.points), (faces.scores, more.scores))
     return detected(image, *map(np.concatenate, both))
 

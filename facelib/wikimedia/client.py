@@ -1,4 +1,8 @@
-"""A polite client for MediaWiki's API: one request at a time, and every wait and size bounded."""
+"""A polite client for MediaWiki's API: one request at a time, and every wait and size bounded.
+
+The retries are our own, since MediaWiki turns a client away with HTTP 200 and an error in the
+body, and a transfer can fail after its headers. urllib3's `Retry` sees neither.
+"""
 
 import json
 import re
@@ -17,6 +21,7 @@ from facelib.wikimedia.text import plain_text
 PAUSE = 0.3  # Seconds between requests: Wikimedia allows 200 a minute.
 LAG_WAIT = 5.0  # Seconds: the least that Wikimedia asks of a client that it turns away.
 LONGEST_WAIT = 120.0
+LONGEST_WAIT_FOR_ORIGINAL = 15.0
 TIMEOUT = 30.0  # Seconds of silence.
 LONGEST_TRANSFER = 120.0
 ATTEMPTS = 5
@@ -37,6 +42,14 @@ class _Busy(Exception):
     def __init__(self, reason: str, wait: float = 0, throttled: bool = False) -> None:
         super().__init__(reason)
         self.wait, self.throttled = wait, throttled
+
+
+class _Throttled(Unavailable):
+    """The server wants no request for `wait` seconds."""
+
+    def __init__(self, message: str, wait: float) -> None:
+        super().__init__(message)
+        self.wait = wait
 
 
 class _Broken(Unavailable):
@@ -62,7 +75,7 @@ def pages_of(reply: dict[str, Any]) -> list[dict[str, Any]]:
 
 def final_title(reply: dict[str, Any], title: str) -> str:
     """The title under which a query answers for `title`."""
-    for kind in ("normalized", "redirects"):
+    for kind in ("normalized", "converted", "redirects"):
         for step in field(reply, "query", kind, default=[]):
             if field(step, "from", default="") == title:
                 title = field(step, "to", default=title)
@@ -75,10 +88,10 @@ class Client:
     def __init__(self, api_url: str, contact: str) -> None:
         if settings.offline():
             raise Unavailable("FACELIB_OFFLINE forbids downloads; unset it to ask Wikimedia")
-        if not (_CONTACT.fullmatch(contact) and contact.isascii() and contact.isprintable()):
-            raise InputError(f"--contact must be your e-mail address or a URL, not {contact!r}")
+        if not (_CONTACT.fullmatch(str(contact)) and contact.isascii() and contact.isprintable()):
+            raise InputError(f"`contact` must be your e-mail address or a URL, not {contact!r}")
         if not re.match(r"https?://[^/]", api_url):
-            raise InputError(f"--api-url must start with https:// or http://, not {api_url!r}")
+            raise InputError(f"`api_url` must start with https:// or http://, not {api_url!r}")
         self.api_url = api_url
         self._session = requests.Session()
         self._session.max_redirects = 5
@@ -87,11 +100,12 @@ class Client:
         self._session.headers["User-Agent"] = f"facelib/{__version__} ({contact})"
         self._last_request = -PAUSE
         self._failed_downloads = 0
+        self._no_originals_until = 0.0
 
     def ask(self, /, **parameters: str | int) -> dict[str, Any]:
         """One API reply."""
         common = {"format": "json", "formatversion": 2, "maxlag": 5}
-        return self._patiently(self.api_url, parameters | common)
+        return self._patiently(self.api_url, parameters | common, LONGEST_WAIT)
 
     def query(self, **parameters: str | int) -> Iterator[dict[str, Any]]:
         """Every reply to a query, each asked for only when it is needed."""
@@ -108,10 +122,18 @@ class Client:
             tokens.append(token)
         raise Refused(f"{self.api_url} has not finished a query after {MAX_REPLIES} replies")
 
-    def download(self, url: str) -> bytes:
-        """A file's bytes."""
+    def download(self, url: str, *, original: bool = False) -> bytes:
+        """A file's bytes. Originals are throttled long before thumbnails, so one is skipped."""
+        if original and monotonic() < self._no_originals_until:
+            raise Refused("the server is throttling originals; a later run will try again")
         try:
-            content = self._patiently(url, None)
+            patience = LONGEST_WAIT_FOR_ORIGINAL if original else LONGEST_WAIT
+            content = self._patiently(url, None, patience)
+        except _Throttled as error:
+            if not original:
+                raise
+            self._no_originals_until = monotonic() + max(error.wait, LONGEST_WAIT)
+            raise Refused(str(error)) from error
         except _Broken as error:
             self._failed_downloads += 1
             if self._failed_downloads >= MAX_FAILED_DOWNLOADS:
@@ -120,21 +142,23 @@ class Client:
         self._failed_downloads = 0
         return content
 
-    def _patiently(self, url: str, parameters: dict[str, Any] | None) -> Any:
+    def _patiently(self, url: str, parameters: dict[str, Any] | None, patience: float) -> Any:
         for attempt in range(1, ATTEMPTS + 1):
             try:
                 content, retry_after = self._get(url, parameters)
                 return content if parameters is None else _decode(content, retry_after)
             except _Busy as busy:
                 failure = busy
-            if failure.wait > LONGEST_WAIT:
-                raise Unavailable(f"{url}: {failure}; try again in {failure.wait:.0f} s")
+            if failure.wait > patience:
+                raise _Throttled(
+                    f"{url}: {failure}; try again in {failure.wait:.0f} s", failure.wait
+                )
             if attempt < ATTEMPTS:
                 wait = max(failure.wait, 2 ** (attempt - 1))
                 warnings.warn(f"{url}: {failure}; trying again in {wait:.0f} s", stacklevel=1)
                 sleep(wait)
-        error = Unavailable if failure.throttled else _Broken
-        raise error(f"{url}: {failure}; gave up after {ATTEMPTS} attempts")
+        message = f"{url}: {failure}; gave up after {ATTEMPTS} attempts"
+        raise _Throttled(message, failure.wait) if failure.throttled else _Broken(message)
 
     def _get(self, url: str, parameters: dict[str, Any] | None) -> tuple[bytes, float]:
         """The body, and the seconds of any Retry-After."""
@@ -147,7 +171,7 @@ class Client:
                     raise _Busy(f"HTTP {status}", wait or LAG_WAIT, throttled=status == 429)
                 if status >= 500 or status == 408:
                     raise _Busy(f"HTTP {status}", wait)
-                if status != 200 and (parameters is not None or status in (401, 403)):
+                if status in (401, 403) or (parameters is not None and status not in (200, 414)):
                     raise _Broken(f"{url}: HTTP {status}")
                 if status != 200:
                     raise Refused(f"HTTP {status}")

@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 
 from facelib.cli.main import main
 from facelib.credits import read_credits
+from facelib.errors import InputError
+from facelib.wikimedia.collect import collect as collect_table
 from tests.wiki_server import Reply
 
 pytest_plugins = ["tests.wiki_server"]
@@ -80,6 +82,37 @@ def test_bad_files_are_skipped_and_tried_again_next_time(wiki, collect, tmp_path
     assert ranks(tmp_path / "photos/Ada") == [1, 2, 3, 4, 5]
 
 
+def test_throttled_originals_are_left_for_a_later_run(wiki, collect, tmp_path):
+    wiki.add_search("Ada", 5)
+    wiki.add_search("Bo", 1)
+    wiki.widths = {"Ada_1.jpg": 200, "Ada_2.jpg": 600, "Ada_3.jpg": 250}
+    wiki.throttles_originals = True
+    assert collect("Ada\nBo") == 0
+    assert (ranks(tmp_path / "photos/Ada"), ranks(tmp_path / "photos/Bo")) == ([2, 4, 5], [1])
+    assert [name for name in wiki.downloads if "original" in name] == ["original/Ada_1.jpg"]
+    wiki.throttles_originals = False
+    assert collect("Ada") == 0
+    assert ranks(tmp_path / "photos/Ada") == [1, 2, 3, 4, 5]
+
+
+def test_python_takes_a_list_and_returns_a_table_of_photos(wiki, tmp_path):
+    wiki.add_search("Ada", 3)
+    options = {"contact": wiki.contact, "api_url": wiki.api_url}
+    for _ in range(2):
+        with pytest.warns(UserWarning, match="no photos of Nobody"):
+            names = ["Ada", None, float("nan"), "ada", "Nobody"]
+            table = collect_table(names, str(tmp_path), limit=2, **options)
+        assert table[["name", "rank", "author"]].to_numpy().tolist() == [
+            ["Ada", 1, "A & B"],
+            ["Ada", 2, "A & B"],
+        ]
+        assert Path(table["photo"][1]).read_bytes() == wiki.photo("Ada_2.jpg")
+    with pytest.raises(InputError, match="not one name"):
+        collect_table("Ada Lovelace", tmp_path, **options)
+    with pytest.raises(InputError, match="`limit`"):
+        collect_table(["Ada"], tmp_path, limit=2.5, **options)
+
+
 def test_a_server_that_forbids_downloads_is_left_alone(wiki, collect):
     wiki.add_search("Ada", 20)
     wiki.file_script = [Reply(status=403)] * 20
@@ -128,6 +161,9 @@ def test_names_stay_text_in_the_search(wiki, collect):
         ("names.csv", 'Zoë Lee,\n,\n"King, Jr.",\n'),
         ("names.csv", 'Full name\nZoë Lee\n"King, Jr."\n'),
         ("names.csv", 'name\nZoë Lee\n"King, Jr."\n'),
+        ("names.txt", "Name\n# Poets, and others\nZoë Lee\nKing, Jr.\n"),
+        ("names.txt", "\x1b[0m\x1b[01;34mZoë Lee\x1b[0m\n\x1b[01;34mKing, Jr.\x1b[0m\n"),
+        ("names.csv", 'name,photos\n# Poets\nZoë Lee,2\n"King, Jr.",3\nGrand Total,5\n'),
         ("names.csv", "My list;\n\nId;NAME\n1;Zoë Lee\n;\n2;King, Jr.\n"),
     ],
 )

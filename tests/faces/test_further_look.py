@@ -64,7 +64,7 @@ def test_doubtful_upright_photos_stay_as_they_are(sface, web16):
 def test_small_faces_in_a_large_photo_are_found_once_each_even_between_tiles(sface, orl):
     image = np.full((2400, 6000, 3), 90, np.uint8)
     corners = [(1510 + 768 * (i % 6), (1505, 300)[i // 6]) for i in range(12)]
-    for (x, y), path in zip(corners, orl.paths[::30], strict=False):
+    for (x, y), path in zip(corners, [*orl.paths[:180:30]] * 2, strict=True):
         image[y : y + 67, x : x + 55] = cv2.resize(read_photo(path), (55, 67))
     assert len(first_look(sface, image)) < 12
     faces = sface.detect(image)

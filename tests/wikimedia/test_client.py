@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from facelib import __version__
+from facelib.biography.pages.live import fetch_pages
 from facelib.errors import InputError, Unavailable
 from facelib.wikimedia import client as wikimedia
 from facelib.wikimedia.client import Client, Refused
@@ -126,7 +127,7 @@ def test_a_continuation_has_an_end(wiki, client, monkeypatch):
 
 def test_offline_and_bad_contacts_send_nothing(wiki, monkeypatch):
     for contact in ["", "me", "me@example.org\r\nX: y", "mé@example.org"]:
-        with pytest.raises(InputError, match="--contact"):
+        with pytest.raises(InputError, match="`contact`"):
             Client(wiki.api_url, contact)
     monkeypatch.setenv("FACELIB_OFFLINE", "1")
     with pytest.raises(Unavailable, match="FACELIB_OFFLINE"):
@@ -147,6 +148,36 @@ def test_file_titles_are_mapped_back(wiki, client):
     assert photo.credit.licence == "Fair use (non-free)"
 
 
+def test_long_titles_are_asked_for_in_addresses_that_the_server_takes(client):
+    names = [f"{'Портрет учёного ' * 7}{number}.jpg" for number in range(60)]
+    assert list(look_up_photos(client, names, 500)) == names
+
+
+def test_titles_in_another_chinese_script_are_found(wiki, client):
+    wiki.add_article("居里夫人", {"a.jpg": (wiki.photo("a"), "")})
+    wiki.variants = {"居禮夫人": "居里夫人", "File:居禮.jpg": "File:居里.jpg"}
+    assert [page.title for page in fetch_pages(client, "居禮夫人")] == ["居里夫人"]
+    assert look_up_photos(client, ["居禮.jpg"], 500)["居禮.jpg"].title == "File:居里.jpg"
+
+
+@pytest.mark.parametrize(
+    ("width", "asked"), [(961, [960]), (960, [960, 500]), (500, [960, 330]), (251, [960, 250])]
+)
+def test_a_small_file_comes_as_the_widest_thumbnail_below_its_own_width(wiki, client, width, asked):
+    wiki.add_search("Ada", 1)
+    wiki.widths = {"Ada_1.jpg": width}
+    (photo,) = search_photos(client, "Ada", 960)
+    assert (photo.url, photo.credit.rank) == (f"{wiki.root}/files/Ada_1.jpg", "1")
+    assert [int(query["iiurlwidth"]) for query in wiki.queries] == asked
+
+
+def test_the_wording_that_an_author_asks_for_is_the_credit(wiki, client):
+    facts = {"Artist": {"value": "ab"}, "Attribution": {"value": "<b>Photo: A. B.</b>"}}
+    page = {"title": "File:A.jpg", "imageinfo": [{"extmetadata": facts}]}
+    wiki.api_script = [{"query": {"pages": [page]}}]
+    assert look_up_photos(client, ["A.jpg"], 500)["A.jpg"].credit.author == "Photo: A. B."
+
+
 def test_information_that_comes_late_keeps_its_rank(wiki, client):
     def pages(*informed):
         info = {"imageinfo": [{"url": f"{wiki.root}/files/a.jpg"}]}
@@ -164,7 +195,7 @@ def test_information_that_comes_late_keeps_its_rank(wiki, client):
 
 def test_recorded_credits(wiki, client, wikipedia):
     wiki.api_script = [wiki.recorded(wikipedia / "api/wptools_imageinfo.json")]
-    (photo,) = look_up_photos(client, ["Douglas_adams_portrait_cropped.jpg"], 500).values()
+    (photo,) = look_up_photos(client, ["Douglas_adams_portrait_cropped.jpg"], 250).values()
     assert photo.credit.licence == "CC BY-SA 2.0"
     assert photo.credit.author.endswith("from berlin, germany derivative work: Beao")
     assert photo.credit.source.endswith("/wiki/File:Douglas_adams_portrait_cropped.jpg")

@@ -33,7 +33,12 @@ def fetch_pages(client: Client, title: str) -> Iterator[Page]:
 
 def _look_up(client: Client, title: str) -> dict[str, Any]:
     reply = client.ask(
-        action="query", titles=title, redirects=1, prop="pageprops", ppprop="disambiguation"
+        action="query",
+        titles=title,
+        redirects=1,
+        converttitles=1,
+        prop="pageprops",
+        ppprop="disambiguation",
     )
     return next(iter(pages_of(reply)), {"missing": True})
 

@@ -11,6 +11,8 @@ from experiments.datasets import LFW_ERRATA
 from experiments.face_sets import FaceSet
 from experiments.noise import simulate_crawl
 
+_MIXED_FOLDERS = ["Aamir_Khan", "Pooja_Hegde"]  # Of actors60; they hold several people each.
+
 
 @dataclass(frozen=True, eq=False)
 class Pool:
@@ -53,6 +55,7 @@ def split_people(faces: FaceSet) -> tuple[Pool, Pool]:
     """Validation and test pools with no person in common, by a hash of the name."""
     test = np.array([zlib.crc32(name.encode()) % 2 == 1 for name in faces.names])
     right = np.array([path.stem not in LFW_ERRATA for path in faces.photos.paths])
+    right &= ~np.isin(faces.names, _MIXED_FOLDERS)
     pool = Pool(faces.X, faces.names, np.arange(len(test)))
     return pool.take(right & ~test), pool.take(right & test)
 
@@ -125,12 +128,24 @@ def outnumbered(pool: Pool, size: Size, seed: int) -> Trial:
 
 
 def collages(pool: Pool, size: Size, seed: int) -> Trial:
-    """Half of each folder's faces sit four to a photo, so that many show one person twice."""
-    trial = ordinary(pool, size, seed)
+    """In a third of the folders, one collage of a stranger has more faces than the owner has.
+
+    Half of all other faces sit four to a photo, so that many photos show the owner twice.
+    """
+    rng = np.random.default_rng(seed)
+    albums = choose_listed(pool.people, size, rng)
+    third = len(albums) // 3
+    hosts, guests = albums[:third], [album[: size.fewest] for album in albums[third : 2 * third]]
+    listed = [album[: 2 * size.fewest // 3] for album in hosts]
+    listed += [album[: size.most] for album in albums[2 * third :]]
+    others = np.flatnonzero(~np.isin(pool.people, pool.people[[guest[0] for guest in guests]]))
+    listed = [np.searchsorted(others, album) for album in listed]
+    trial = draw(pool.take(others), listed, rng, 0.15, 0.4)[0]
     place = pd.Series(trial.given).groupby(trial.given).cumcount().to_numpy()
-    sheet = np.where(place % 2, place // 8, -1 - place)
-    photos = pd.DataFrame({"name": trial.given, "sheet": sheet}).groupby(["name", "sheet"]).ngroup()
-    return replace(trial, photos=photos.to_numpy())
+    given = np.repeat(pool.people[[host[0] for host in hosts]], size.fewest)
+    trial = trial.plus(pool.X[np.ravel(guests)], given, np.full(len(given), ""))
+    sheet = np.append(np.where(place % 2, 1 + place // 8, -1 - place), np.zeros(len(given)))
+    return replace(trial, photos=pd.factorize(pd.MultiIndex.from_arrays([trial.given, sheet]))[0])
 
 
 def clean_folders(pool: Pool, size: Size, seed: int) -> Trial:
@@ -146,6 +161,36 @@ CASES = {
     "collages": collages,
     "clean folders": clean_folders,
 }
+
+
+def among_actors(actors: Pool, seed: int) -> Trial:
+    """Web photos with 15 to 40% strangers, who are unlisted actors and so recur.
+
+    Half of a folder's strangers are one companion, and the rest are drawn at random.
+    """
+    rng = np.random.default_rng(seed)
+    albums = choose_listed(actors.people, Size(len(actors.X), 1, 0), rng)
+    listed = [album[: rng.integers(30, 90)] for album in albums[: len(albums) // 2]]
+    trial = draw(actors, listed, rng, 0.15, 0)[0]
+    share, spare = rng.uniform(0.15, 0.4), albums[len(listed) :]
+    halves = [round(len(album) * share / (1 - share) / 2) for album in listed]
+    companions = [album[:half] for album, half in zip(spare, halves, strict=False)]
+    rest = np.setdiff1d(np.concatenate(spare), np.concatenate(companions))
+    rows = np.concatenate([*companions, rng.permutation(rest)[: sum(halves)]])
+    counts = [*map(len, companions), *halves]
+    given = np.repeat(np.tile(actors.people[[album[0] for album in listed]], 2), counts)
+    return trial.plus(actors.X[rows], given[: len(rows)], np.full(len(rows), ""))
+
+
+def actors_among_others(actors: Pool, others: Pool, seed: int) -> Trial:
+    """Web photos with 15 to 40% strangers from another set, most of whom are seen once."""
+    rng = np.random.default_rng(seed)
+    albums = choose_listed(actors.people, Size(20, 1, 0), rng)
+    X, people = np.vstack([actors.X, others.X]), np.append(actors.people, others.people)
+    listed = [album[: rng.integers(30, 90)] for album in albums]
+    offered = np.concatenate([*listed, np.arange(len(actors.X), len(X))])
+    pool = Pool(X[offered], people[offered], offered)
+    return draw(pool, [np.arange(sum(map(len, listed)))], rng, 0.15, rng.uniform(0.15, 0.4))[0]
 
 
 def with_queries(pool: Pool, size: Size, seed: int) -> tuple[Trial, Pool]:

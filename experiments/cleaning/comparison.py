@@ -9,7 +9,7 @@ import pandas as pd
 from experiments.cleaning.cases import CASES, Pool, Size, Trial, with_queries
 from experiments.cleaning.peers import PEERS
 from experiments.cleaning.scores import score
-from facelib.clean.labels import clean_faces, clean_labels
+from facelib.clean.labels import clean_labels
 from facelib.clean.naming import name_faces
 
 OURS = "facelib"
@@ -57,7 +57,7 @@ def our_scores(trials: Trials, without: str = "") -> pd.DataFrame:
     rows = []
     for (case, seed), trial in trials.items():
         photos = None if without == "photos" else trial.photos
-        labels = clean_faces(trial.X, trial.given, photos, without=without).labels
+        labels = clean_labels(trial.X, trial.given, photos).labels
         rows.append({"case": case, "seed": seed, "method": OURS} | score(labels, trial.truth))
     return pd.DataFrame(rows)
 

@@ -1,11 +1,13 @@
-"""What the cleaner tells a user about the names."""
-
-from typing import NamedTuple
+"""What the cleaner tells a user: about the names, and about each face."""
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
+from facelib.clean.constants import DOUBTFUL_BELOW, RIVAL
 from facelib.refine.labels import decode_labels
+
+_ENOUGH = 3  # Distinct photos.
 
 _DETAILS = {
     "two_people": "A second person has {faces} distinct photos under this name. The larger group "
@@ -14,24 +16,110 @@ _DETAILS = {
     "Both names keep their faces. Merge them, or reject the wrong one.",
     "outnumbered": "The person of the other name has {faces} distinct photos here, more than this "
     "name's own. If both names are one person, merge them.",
+    "shared_photos": "{faces} faces under this name are copies of faces under the other name. "
+    "Check whether one folder was copied into the other.",
+    "second_look": "{faces} distinct photos may show this person in another look, or someone "
+    "who resembles them. Keep or reject one of them, and the others follow.",
+    "look_alikes": "In {faces} photos, two faces fit this name. The weaker fit is doubtful: it "
+    "may be a relative or a look-alike.",
+    "unreadable": "{faces} faces are alike only in being hard to read, such as upside down or "
+    "blurred. They count for little, and are doubtful.",
     "too_little_evidence": "Too few distinct photos agree on who this is. Check them, or add more.",
-    "weak_features": "These features, or so few faces, do not tell people apart well enough to "
-    "reject anyone. Names were kept unless the evidence against them was plain.",
+    "weak_features": "These features, or so few faces, do not tell people apart well. Names were "
+    "kept unless the evidence against them was plain.",
+    "narrowed_correction": "In version 1.0, a correction also took this name from {faces} faces "
+    "that now keep it. Correct them too, or say which person the name belongs to.",
+}
+
+REASONS = {
+    "corrected": "You corrected this face.",
+    "follows": "It is very like a face that you corrected.",
+    "contradicted": "It fits this name, but is very like a face that you corrected otherwise.",
+    "level": "No one person stands out under its name.",
+    "weak": "The features are too weak to overrule the name that it was filed under.",
+    "look_alike": "Another face in this photo fits the name better.",
+    "unreadable": "The face is hard to read.",
+    "look": "Its group looks like this person in another look.",
+    "contested": "Too few photos, or another person under the name, leave the name in doubt.",
+    "kept": "It matches the main person under its name.",
+    "renamed": "It matches the main person under another name.",
+    "near": "It somewhat resembles the runner-up, but not enough.",
+    "companion": "It shows someone who recurs, but is not the main person under any name.",
+    "alone": "It matches nobody else in these photos.",
 }
 
 
-class Finding(NamedTuple):
-    """Names are positions among the sorted names; -1 for none."""
+def found(
+    kind: str, name: object, faces: object, other_name: object = -1, person: object = -1
+) -> pd.DataFrame:
+    """Findings of one kind. A correction to the ``person`` settles one."""
+    columns = {"name": name, "other_name": other_name, "faces": faces, "person": person}
+    arrays = np.broadcast_arrays(*(np.atleast_1d(np.asarray(a, int)) for a in columns.values()))
+    return pd.DataFrame(dict(zip(columns, arrays, strict=True))).assign(kind=kind)
 
-    kind: str
-    name: int
-    faces: int
-    other_name: int = -1
+
+def find_problems(
+    claims: pd.DataFrame,
+    filed: pd.DataFrame,
+    look_alike: np.ndarray,
+    unreadable: np.ndarray,
+    *,
+    weak: bool,
+) -> pd.DataFrame:
+    faces = filed.drop_duplicates("face")
+    if weak:
+        return pd.concat([found("weak_features", -1, len(faces)), _shared_photos(faces)])
+    ranked = claims.sort_values(["owner", "support"], ascending=False, kind="stable")
+    leaders = ranked.drop_duplicates("name")
+    owners = leaders[~leaders["level"] & (leaders["owner"] > 0.4)]
+    first_name = owners.sort_values("support").groupby("person")["name"].last()
+    claims = claims.assign(
+        leads=claims.index.isin(leaders.index),
+        owns=claims.index.isin(owners.index),
+        most=claims["name"].map(leaders.set_index("name")["photos"]),
+        home=first_name.reindex(claims["person"], fill_value=-1).to_numpy(),
+    )
+    photos, most, elsewhere = claims["photos"], claims["most"], claims["home"] != claims["name"]
+    listed, others = (claims["home"] >= 0) & elsewhere, ~claims["leads"] & (claims["home"] < 0)
+    others &= ~claims["person"].isin(faces.loc[unreadable[faces["view"]], "person"])
+    kinds = {
+        "same_person": claims["owns"] & listed,
+        "outnumbered": ~claims["leads"] & listed & (photos > most) & (photos > 1),
+        "two_people": others & (claims["look"] < 0.5) & (photos >= (RIVAL * most).clip(2)),
+        "second_look": others & (claims["look"] > 1 - DOUBTFUL_BELOW) & (photos >= _ENOUGH),
+        "too_little_evidence": claims["leads"] & (photos < _ENOUGH) & ~(claims["owns"] & listed),
+    }
+    tables = []
+    for kind, where in kinds.items():
+        rows = claims[where].sort_values("photos", ascending=False).drop_duplicates("name")
+        pair = kind in ("same_person", "outnumbered")
+        other, person = (rows["home"], -1) if pair else (-1, rows["person"])
+        tables.append(found(kind, rows["name"], rows["photos"], other, person))
+    twice = faces[look_alike[faces["view"]]].groupby("person")["photo"].nunique()
+    twice = twice[twice.index.isin(first_name.index)]
+    tables.append(found("look_alikes", first_name.loc[twice.index], twice))
+    blurred = faces.loc[unreadable[faces["view"]] & (faces["name"] >= 0), "name"].value_counts()
+    blurred = blurred[blurred >= _ENOUGH]
+    return pd.concat([*tables, found("unreadable", blurred.index, blurred), _shared_photos(faces)])
 
 
-def findings_table(findings: list[Finding], names: np.ndarray) -> pd.DataFrame:
-    table = pd.DataFrame(findings, columns=Finding._fields).astype({"faces": int})
+def _shared_photos(faces: pd.DataFrame) -> pd.DataFrame:
+    """Folders that hold at least half of a smaller folder's views."""
+    view, name = faces.loc[faces["name"] >= 0, ["view", "name"]].drop_duplicates().to_numpy().T
+    shape = (len(faces), name.max(initial=0) + 1)
+    holds = sparse.csr_array((np.ones(len(view)), (view, name)), shape)
+    both = (holds.T @ holds).tocoo()
+    larger, smaller = both.coords
+    size = both.diagonal()
+    rank = np.argsort(np.argsort(size, kind="stable"))
+    keep = (rank[larger] > rank[smaller]) & (both.data >= (size[smaller] / 2).clip(_ENOUGH))
+    return found("shared_photos", larger[keep], both.data[keep], smaller[keep])
+
+
+def findings_table(findings: pd.DataFrame, names: np.ndarray) -> pd.DataFrame:
+    table = findings.sort_values("name", kind="stable", ignore_index=True)
     for column in ("name", "other_name"):
         table[column] = decode_labels(names, table[column].to_numpy(int))
-    table["detail"] = [_DETAILS[found.kind].format(faces=found.faces) for found in findings]
+    pairs = zip(table["kind"], table["faces"], strict=True)
+    table["detail"] = [_DETAILS[kind].format(faces=faces) for kind, faces in pairs]
     return table[["kind", "name", "other_name", "faces", "detail"]]

@@ -1,28 +1,29 @@
 """`clean_labels`: label refinement that can also answer "nobody listed"."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy import sparse
 
-from facelib.clean.cautious import decide_cautiously
-from facelib.clean.copies import distinct_views
-from facelib.clean.decide import NOBODY, UNDECIDED, decide
-from facelib.clean.findings import findings_table
-from facelib.clean.scale import Scale, estimate_scale
+from facelib.clean.constants import DOUBTFUL_BELOW, LEVEL
+from facelib.clean.corrections import followers, hand_over, narrowed
+from facelib.clean.findings import REASONS, findings_table
+from facelib.clean.scale import Scale
+from facelib.clean.survey import Survey, one_per_face, survey_faces
 from facelib.errors import InputError
-from facelib.refine.labels import decode_labels, encode_labels
+from facelib.refine.labels import decode_labels, encode_labels, label_matrix
 from facelib.search.features import as_features
+from facelib.search.vote import vote
 
-DOUBTFUL_BELOW = 0.9
-"""A face is doubtful if it is undecided, or its confidence is below this."""
+__all__ = ["DOUBTFUL_BELOW", "Cleaned", "Survey", "clean_labels", "decide_names", "survey_faces"]
 
 
 @dataclass(frozen=True, eq=False)
 class Cleaned:
-    """The result of `clean_labels`. Arrays have one entry a face."""
+    """The result of `clean_labels`. Arrays have one entry for each face."""
 
     labels: np.ndarray
     """A name of ``y``, or no name: -1 among integers, "" among strings."""
@@ -37,7 +38,7 @@ class Cleaned:
     scale: Scale
     """Not public: what a gallery needs to name new faces."""
     person: np.ndarray
-    """A number that the faces of one person share; -1 for someone seen once."""
+    """A number that the faces of one person share, listed or not; -1 for someone seen once."""
     runner_up: np.ndarray
     """The likeliest name besides the answer, or no name."""
     reason: np.ndarray
@@ -54,11 +55,11 @@ def clean_labels(
     X : (n, d) array
         Any face embedding; its scale is estimated from the data.
     y : (n,) array of integers or strings
-        The name that each face was filed under; -1 or "" for none.
+        The name that each face was filed under; -1, "" or a missing value for none.
     groups : (n,) array, optional
         Each face's photo. A person is seldom twice in one.
     fixed : (n,) boolean array, optional
-        Faces whose ``y`` is final. They inform their neighbours; no name means nobody listed.
+        Faces whose ``y`` is final; no name means nobody listed. Faces very like them follow.
 
     Examples
     --------
@@ -69,85 +70,9 @@ def clean_labels(
     >>> cleaned.labels[-3:].tolist(), cleaned.status[-3:].tolist()
     (['bob', 'ann', ''], ['kept', 'renamed', 'stranger'])
     """
-    return clean_faces(X, y, groups, fixed)
-
-
-def clean_faces(
-    X: ArrayLike,
-    y: ArrayLike,
-    groups: ArrayLike | None = None,
-    fixed: ArrayLike | None = None,
-    *,
-    usual: Scale | None = None,
-    without: str = "",
-) -> Cleaned:
-    """`clean_labels`, with two options that are not public.
-
-    ``usual`` is the embedding's known scale, for a crawl too small to show its own. ``without``
-    takes a part out, for ablations: copies, refinement, membership or competition.
-    """
     X = as_features(X, "X")
-    names, folders = encode_labels(y)
-    photos = np.arange(len(X)) if groups is None else np.asarray(groups)
-    fixed = np.zeros(len(X), bool) if fixed is None else np.asarray(fixed)
-    if not len(X):
-        raise InputError("X has no faces")
-    for argument, values in (("y", folders), ("groups", photos), ("fixed", fixed)):
-        if values.shape != (len(X),):
-            raise InputError(f"{argument} has shape {values.shape}, but X has {len(X)} faces")
-    if fixed.dtype != bool:
-        raise InputError("fixed must be a boolean mask of the faces whose y is final")
-    photos = pd.factorize(photos, use_na_sentinel=False)[0]
-
-    scale, same_share = estimate_scale(X, folders, usual)
-    views = distinct_views(scale.embed(X), 2 if without == "copies" else scale.copy_cosine)
-    # On middling features, folders that look clean have more to lose than to gain.
-    if scale.tells_people_apart and (scale.separation >= 3 or same_share < 0.5):
-        decision = decide(views, folders, photos, fixed, scale, same_share, without)
-    else:
-        decision = decide_cautiously(views, folders)
-
-    codes = np.where(fixed, folders, decision.codes)
-    status = np.select(
-        [codes == NOBODY, codes == UNDECIDED, fixed, codes == folders],
-        ["stranger", "undecided", "corrected", "kept"],
-        "renamed",
-    )
-    return Cleaned(
-        labels=decode_labels(names, codes.clip(NOBODY)),
-        confidence=np.where(fixed, 1.0, decision.confidence),
-        status=status,
-        findings=findings_table(decision.findings, names),
-        duplicate_group=views.duplicate_groups(),
-        scale=scale,
-        person=codes.clip(NOBODY),
-        runner_up=decode_labels(names, np.where(codes == folders, -1, folders)),
-        reason=status.astype(object),
-    )
-
-
-@dataclass(frozen=True, eq=False)
-class Survey:
-    """All that is known of a crawl before any correction."""
-
-    X: ArrayLike
-    given: np.ndarray
-    groups: ArrayLike | None
-    usual: Scale | None
-
-
-def survey_faces(
-    X: ArrayLike,
-    given: ArrayLike,
-    groups: ArrayLike | None = None,
-    *,
-    captions: Sequence[tuple[int, str]] | None = None,
-    copies: ArrayLike | None = None,
-    detector_scores: ArrayLike | None = None,
-    usual: Scale | None = None,
-) -> Survey:
-    """The slow stage of cleaning, which no correction changes."""
-    return Survey(X, np.asarray(given), groups, usual)
+    refiled = None if fixed is None else _mask(fixed, "fixed", len(X))
+    return decide_names(survey_faces(X, y, groups, refiled=refiled), y, fixed)
 
 
 def decide_names(
@@ -159,10 +84,176 @@ def decide_names(
     inherited: ArrayLike | None = None,
     merges: Mapping[str, str] | None = None,
 ) -> Cleaned:
-    """The quick stage of cleaning: the survey's answers, with the corrections applied."""
-    y = survey.given
-    if names is not None and fixed is not None:
-        y = np.where(np.asarray(fixed), np.asarray(names), y)
+    """The quick stage of cleaning: the survey's answers, with the corrections applied.
+
+    ``names`` are final where ``fixed``. ``owns`` marks the fixed faces whose person is the one
+    that the name belongs to, and ``inherited`` those corrected in version 1.0. ``merges`` maps
+    names to their new ones, or to "" to drop them.
+    """
+    view, n = survey.views.of_face, len(survey.views.of_face)
+    fixed, owns = _mask(fixed, "fixed", n), _mask(owns, "owns", n)
+    classes, merged, said = _all_names(survey.names, names, fixed, merges or {})
+    person = survey.people[view]
+    claims = survey.claims.assign(name=merged[survey.claims["name"]])
+    if (owns := owns & (said >= 0)).any():
+        claims = hand_over(claims, said[owns], person[owns])
+    claims = claims[claims["name"] >= 0]
+    face, name = survey.filed["face"].to_numpy(), merged[survey.filed["name"]]
+    filed = _table(face, name, 1.0, (n, len(classes) + 1)).minimum(1)
+
+    P, weak = _probabilities(survey, claims, filed)
+    answer, confidence, _ = _best_two(P)
+    level = claims[claims["level"]]
+    undecided = (
+        np.isin(person, level["person"])
+        & ~weak
+        & ((answer < 0) | (confidence < LEVEL) | np.isin(answer, level["name"]))
+    )
+    undecided |= (answer < 0) & (survey.caution > 1) & (name[:n] < 0)
+    P = _mixed(P, np.full(n, -1), np.where(answer >= 0, 0.45 * survey.look_alike[view], 0))
+    pull = np.zeros(n)
+    towards = answer.copy()
+    if fixed.any():
+        moved = followers(survey, fixed, said[fixed], answer, np.where(undecided, 0, confidence))
+        pull[moved["face"]], towards[moved["face"]] = moved["pull"], moved["name"]
+        # A name is given once in a photo: a look-alike does not become sure by resembling it.
+        pull *= 1 - survey.look_alike[view] * (towards >= 0)
+        pull[fixed], towards[fixed] = 1, said[fixed]
+        P = _mixed(P, towards, pull)
+    before, doubted = answer, undecided | (confidence < DOUBTFUL_BELOW)
+    answer, confidence, runner_up = _best_two(P)
+    followed = (pull > 0.5) & (answer == towards)
+    undecided &= ~followed
+    unreadable = survey.unreadable[view] & ~fixed
+    confidence = np.where(undecided, 0, np.where(unreadable, 0.85, 1) * confidence)
+    runner_up = np.where(undecided & (answer >= 0), answer, runner_up)
+    answer = np.where(undecided, -1, answer)
+
+    kept = filed[np.arange(n), answer] > 0
+    status = np.select(
+        [undecided, answer < 0, fixed, kept],
+        ["undecided", "stranger", "corrected", "kept"],
+        "renamed",
+    )
+    claim = claims.groupby("person")[["owner", "look"]].max().reindex(person, fill_value=0)
+    recurs = person < len(survey.sets.sizes)
+    reasons = {
+        "corrected": fixed,
+        "follows": followed & (doubted | (answer != before)),
+        "contradicted": (pull > 1 - DOUBTFUL_BELOW) & (answer != towards) & (answer >= 0),
+        "level": undecided,
+        "weak": weak,
+        "look_alike": (answer >= 0) & (0.45 * survey.look_alike[view] > 1 - DOUBTFUL_BELOW),
+        "unreadable": unreadable,
+        "look": (answer >= 0) & (claim["look"] > claim["owner"]),
+        "contested": claim["owner"].between(1 - DOUBTFUL_BELOW, DOUBTFUL_BELOW),
+        "kept": (answer >= 0) & kept,
+        "renamed": answer >= 0,
+        "near": confidence < DOUBTFUL_BELOW,
+        "companion": recurs,
+        "alone": np.ones(n, bool),
+    }
+    first = np.argmax(list(reasons.values()), axis=0)
+
+    findings = survey.findings[~survey.findings["person"].isin(person[fixed])]
+    named, paired = findings["name"] >= 0, findings["other_name"] >= 0
+    findings = findings.assign(
+        name=merged[findings["name"]], other_name=merged[findings["other_name"]]
+    )
+    gone = (named & (findings["name"] < 0)) | (paired & (findings["other_name"] < 0))
+    gone |= paired & (findings["name"] == findings["other_name"])
+    gone |= findings["kind"].isin(["two_people", "same_person"]) & findings["name"].isin(said[owns])
+    findings = findings[~gone]
+    if (inherited := _mask(inherited, "inherited", n) & fixed).any():
+        findings = pd.concat([findings, narrowed(survey, inherited, fixed, answer)])
+
+    looks = survey.claims[survey.claims["look"] >= DOUBTFUL_BELOW]
+    whole = np.arange(survey.membership.shape[1])
+    whole[looks["person"]] = looks["main"]
+    return Cleaned(
+        labels=decode_labels(classes, answer),
+        confidence=confidence.clip(0, 1),
+        status=status,
+        findings=findings_table(findings, classes),
+        duplicate_group=survey.duplicate_group,
+        scale=survey.scale,
+        person=np.where(recurs, whole[person], -1),
+        runner_up=decode_labels(classes, runner_up),
+        reason=np.array([REASONS[key] for key in reasons], object)[first],
+    )
+
+
+def _mask(values: ArrayLike | None, argument: str, n: int) -> np.ndarray:
+    mask = np.zeros(n, bool) if values is None else one_per_face(values, argument, n)
+    if mask.dtype != bool:
+        raise InputError(f"{argument} must be a boolean mask, with one entry for each face")
+    return mask
+
+
+def _all_names(
+    surveyed: np.ndarray, names: ArrayLike | None, fixed: np.ndarray, merges: Mapping[str, str]
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The names after merges and corrections, and where the surveyed and the fixed ones are in it."""
+    new, said = surveyed[:0], np.full(len(fixed), -1)
+    if fixed.any():
+        new, codes = encode_labels(names)
+        said[fixed] = codes[fixed]
+    both = np.append(surveyed, new)
     if merges:
-        y = np.array([merges.get(name, name) for name in y.tolist()])
-    return clean_faces(survey.X, y, survey.groups, fixed, usual=survey.usual)
+        both = np.array([merges.get(name, name) for name in both.tolist()], object)
+    classes, position = encode_labels(both)
+    merged, new = np.split(position, [len(surveyed)])
+    return classes, np.append(merged, -1), np.append(new, -1)[said]
+
+
+def _table(
+    rows: ArrayLike, columns: ArrayLike, values: ArrayLike, shape: tuple[int, int]
+) -> sparse.csr_array:
+    """A sparse table whose last column, -1, stands for nobody listed."""
+    values, rows, columns = np.broadcast_arrays(values, rows, columns)
+    return sparse.csr_array((values, (rows, columns % shape[1])), shape)
+
+
+def _probabilities(
+    survey: Survey, claims: pd.DataFrame, filed: sparse.csr_array
+) -> tuple[sparse.csr_array, np.ndarray]:
+    """Each face's probability of each name, and the faces whose name only caution has kept."""
+    n, width = filed.shape
+    claims = claims[claims["owner"] + claims["look"] > 1e-7]
+    shape = survey.membership.shape[1], width
+    bears = _table(claims["person"], claims["name"], claims["owner"] + claims["look"], shape)
+    P = (survey.membership @ bears.minimum(1))[survey.views.of_face]
+    # One person under two names stays under each, until the user merges them.
+    own = P * filed
+    others, total = P - own, own.sum(axis=1)
+    room = (1 - total).clip(0) / others.sum(axis=1).clip(1e-300)
+    P = own / total.clip(1)[:, None] + others * room.clip(0, 1)[:, None]
+    P = sparse.csr_array(P + _table(np.arange(n), -1, (1 - P.sum(axis=1)).clip(0), (n, width)))
+    if not survey.caution:
+        return P, np.zeros(n, bool)
+
+    given = vote(np.arange(n)[:, None], own + 1e-9 * filed)[0][:, 0]
+    answer, best, _ = _best_two(P)
+    handicap = np.where(answer < 0, survey.caution, min(survey.caution, 6))
+    favoured = np.log(P[np.arange(n), given].clip(1e-7)) + handicap > np.log(best)
+    weak = (
+        favoured & (given < width - 1) & ((given != answer) | (survey.caution > 1) & (best < LEVEL))
+    )
+    P = _mixed(P, given, np.where(weak, LEVEL, 0))
+    return _mixed(
+        P, np.where(weak | (answer >= 0), -1, given), np.full(n, -np.expm1(-survey.caution) / 8)
+    ), weak
+
+
+def _mixed(P: sparse.csr_array, names: np.ndarray, pull: np.ndarray) -> sparse.csr_array:
+    """The probabilities, each row drawn towards one name."""
+    return sparse.csr_array(
+        P * (1 - pull)[:, None] + _table(np.arange(len(pull)), names, pull, P.shape)
+    )
+
+
+def _best_two(P: sparse.csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each face's answer and its probability, and the likeliest other name; -1 for nobody."""
+    ranked, probability = vote(np.arange(P.shape[0])[:, None], P, 3)
+    ranked[ranked == P.shape[1] - 1] = -1
+    return ranked[:, 0], probability[:, 0], np.where(ranked[:, 1] >= 0, ranked[:, 1], ranked[:, 2])

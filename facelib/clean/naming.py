@@ -1,17 +1,17 @@
 """Name new faces from cleaned ones, or answer "nobody listed"."""
 
 import numpy as np
+from scipy import sparse
 from scipy.special import softmax
 
-from facelib.clean.evidence import evidence_for
-from facelib.clean.people import totals
+from facelib.clean.constants import TUNED
+from facelib.clean.copies import NEIGHBOURS
+from facelib.clean.evidence import Sets, compare
+from facelib.clean.people import group_views
 from facelib.clean.scale import Scale
 from facelib.refine.labels import decode_labels, encode_labels, label_matrix
 from facelib.search.neighbors import nearest
 from facelib.search.vote import vote
-
-_RETRIEVED = 10
-_LISTED_SHARE = 0.5  # Of new faces, before looking at them.
 
 
 def name_faces(
@@ -31,7 +31,7 @@ def name_faces(
         ranked, scores = _by_evidence(Z, codes, Q, scale, top)
     else:
         # The paper's search and vote, which always names someone.
-        retrieved = nearest(Z, max(_RETRIEVED, top), Q)[1]
+        retrieved = nearest(Z, max(NEIGHBOURS, top), Q)[1]
         ranked, votes = vote(retrieved, label_matrix(codes, len(names)), top)
         scores = np.where(ranked >= 0, votes / (retrieved >= 0).sum(axis=1, keepdims=True), np.nan)
     return decode_labels(names, ranked.ravel()).reshape(ranked.shape), scores
@@ -40,16 +40,39 @@ def name_faces(
 def _by_evidence(
     Z: np.ndarray, codes: np.ndarray, Q: np.ndarray, scale: Scale, top: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Search the names' mean faces, in which all their faces have voted; then Bayes' rule."""
-    sums, sizes = totals(Z, codes, codes.max() + 1)
-    centres = sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-9)
-    found = nearest(centres, min(max(_RETRIEVED, top), len(sizes)), Q, method="exact")[1]
-    outside = np.full(len(Q), -1)
-    odds = evidence_for(Q, np.arange(len(Q)), outside, found, sums, sizes, scale.curves)
-    odds += np.log(_LISTED_SHARE / (1 - _LISTED_SHARE) / len(sizes))
-    probability = softmax(np.column_stack([np.zeros(len(Q)), odds]), axis=1)
-    rank = probability.copy()
-    rank[probability.argmax(axis=1) > 0, 0] = -1
-    order = np.argsort(-rank, axis=1, kind="stable")[:, :top]
-    ranked = np.take_along_axis(np.column_stack([outside, found]), order, axis=1)
-    return ranked, np.take_along_axis(probability, order, axis=1)
+    """Search the looks' mean faces; then Bayes' rule, with even odds that a face is listed."""
+    looks, name = _looks(Z, codes, scale)
+    m = codes.max() + 1
+    found = nearest(looks.directions[:m], min(max(NEIGHBOURS, top), m), Q, method="exact")[1]
+    if len(name) > m:
+        further = nearest(looks.directions[m:], min(3, len(name) - m), Q, method="exact")[1]
+        found = np.hstack([found, m + further])
+    rows = np.repeat(np.arange(len(Q)), found.shape[1])
+    outside = np.zeros(len(rows), bool)
+    _, usual, hard = compare(Sets.of(Q), rows, looks, found.ravel(), outside, scale.curves, TUNED)
+    odds = np.logaddexp(usual, hard + np.log(TUNED.hard_share)).reshape(found.shape)
+    odds += np.log(looks.sizes / looks.sizes[name] / m)[found]
+    probability = softmax(np.column_stack([np.zeros(len(Q)), odds]), axis=1).clip(1e-300)
+    named = sparse.csr_array((probability[:, 1:].ravel(), (rows, name[found].ravel())), (len(Q), m))
+    ranked, scores = vote(np.arange(len(Q))[:, None], named, top)
+    nobody = probability[:, 0] > scores[:, 0]
+    ranked[nobody] = np.column_stack([np.full(len(Q), -1), ranked[:, :-1]])[nobody]
+    scores[nobody] = np.column_stack([probability[:, 0], scores[:, :-1]])[nobody]
+    return ranked, scores
+
+
+def _looks(Z: np.ndarray, codes: np.ndarray, scale: Scale) -> tuple[Sets, np.ndarray]:
+    """Each name's faces as one set, then the groups among the faces that fit their name poorly."""
+    whole, rows = Sets.of(Z, codes), np.arange(len(Z))
+    likeness = compare(Sets.of(Z), rows, whole, codes, rows >= 0, scale.curves, TUNED)[0]
+    odd = np.flatnonzero(np.isfinite(likeness) & (likeness < scale.same_mean - 2 * scale.same_sd))
+    name = np.arange(len(whole.sizes))
+    if not len(odd):
+        return whole, name
+    neighbours = nearest(Z[odd], NEIGHBOURS)[1]
+    groups = group_views(Z[odd], neighbours, codes[odd], 0.5, scale.curves, TUNED)
+    keys = np.column_stack([codes[odd], np.where(groups < 0, -1 - odd, groups)])
+    kinds, look = np.unique(keys, axis=0, return_inverse=True)
+    further = Sets.of(Z[odd], look.ravel())
+    both = Sets(np.vstack([whole.sums, further.sums]), np.append(whole.sizes, further.sizes))
+    return both, np.append(name, kinds[:, 0])

@@ -1,113 +1,101 @@
-"""Which person each name belongs to, and what a user should be told about that."""
-
-from collections import Counter
-from dataclasses import dataclass
+"""Which people each name belongs to: its owner, and the owner's other looks."""
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+import pandas as pd
+from scipy.special import expit, logit
 
-from facelib.clean.findings import Finding
-from facelib.search.vote import vote
+from facelib.clean.constants import FEW_PHOTOS, LEVEL, NO_OWNER, SECOND_NAME, TOGETHER, Constants
+from facelib.clean.evidence import Curves, Sets, compare, likeliest_share
 
-_CONTENDERS = 6
-_TIE = 0.95  # A rival with this share of the owner's support leaves the name undecided.
-_RIVAL = 0.6  # With this share of the owner's photos, a rival is reported.
-_BYSTANDER = 0.25  # Below this share of another name's person, the runner-up is not the owner.
-_FAMOUS = 3  # Whoever leads under this many names is crowding them, and does not bear them all.
-_ENOUGH = 3  # Distinct photos.
+_ROUNDS = 25
 
 
-@dataclass(frozen=True, eq=False)
-class Owners:
-    person: np.ndarray
-    """(names,) who has the name, or -1. Two names may have one person."""
-    alias: np.ndarray
-    """(names,) whether that person also has another, better supported name."""
-    certainty: np.ndarray
-    """(names,) the probability that the name went to the right person."""
-    undecided: list[tuple[int, int]]
-    """Name and person, where that person may be the owner."""
-    findings: list[Finding]
+def weigh_claims(
+    filed: pd.DataFrame, readable: np.ndarray, sets: Sets, curves: Curves, c: Constants
+) -> pd.DataFrame:
+    """A row for each ``name`` and each ``person`` filed under it.
 
-
-def choose_owners(
-    support: sparse.csr_array, seen: sparse.csr_array, sizes: np.ndarray, *, compete: bool = True
-) -> Owners:
-    """Match names and people, one to one, for the greatest product of their support.
-
-    ``support`` and ``seen`` are (names, people): the weight and the number of a person's
-    distinct photos under a name. ``sizes`` counts each person's views under all names.
+    ``photos`` counts the person's distinct photos there. ``owner`` is the probability that the
+    name is theirs, and ``look`` that they are another look of its ``main`` person. ``level``
+    marks those among whom no owner stands out. People beyond ``sets`` are seen once.
     """
-    n_names = support.shape[0]
-    rows = np.arange(n_names)[:, None]
-    # One photo under a name is a claim only for someone who recurs, and has no home elsewhere.
-    at_most = seen.max(axis=0).toarray()
-    entries = seen.tocoo()
-    claims = (entries.data > 1) | ((sizes[entries.col] > 1) & (at_most[entries.col] == 1))
-    mask = sparse.csr_array((claims.astype(float), entries.coords), shape=seen.shape)
-    # Listed people stray into other folders, where a companion keeps to one.
-    support = support * np.bincount(entries.col, minlength=len(sizes)).clip(1, 4) ** 0.25
-    support = sparse.csr_array(support)
-    contenders, weights = vote(rows, support * mask, _CONTENDERS)
-    person = _match(contenders, weights) if compete else contenders[:, 0].copy()
+    seen = filed[filed["name"] >= 0].drop_duplicates(["name", "view"])
+    seen = seen.drop_duplicates(["name", "person", "photo"])
+    # A search returns its person alone more often than it returns a companion alone.
+    crowd = filed.drop_duplicates(["photo", "person"])["photo"].value_counts()
+    seen = seen.assign(weight=crowd.loc[seen["photo"]].to_numpy() ** -0.5)
+    claims = seen.groupby(["name", "person"], as_index=False)["weight"].agg(
+        photos="size", support="sum"
+    )
+    # Half a photo is taken off, since it takes two to agree.
+    claims["support"] *= (1 - 0.5 / claims["photos"]) * readable[claims["person"]]
+    claims["owner"] = _match(claims, c)
+    claims["look"], claims["main"] = _looks(claims, seen, sets, curves, c)
 
-    taken = {p: name for name, p in enumerate(person.tolist()) if p >= 0}
-    leads = Counter(contenders[:, 0].tolist())
-    alias, certainty = np.zeros(n_names, bool), np.ones(n_names)
-    undecided, findings = [], []
-    for name in range(n_names):
-        row = slice(*seen.indptr[name : name + 2])
-        photos = dict(zip(seen.indices[row].tolist(), seen.data[row].astype(int), strict=True))
-        weight = {p: w for p, w in zip(contenders[name], weights[name], strict=True) if p >= 0}
-        owner, leader = person[name], contenders[name, 0]
-
-        if leader != owner and leader in taken and photos[leader] > 1:
-            slight = weight.get(owner, 0) < _BYSTANDER * weight[leader] and leads[leader] < _FAMOUS
-            if owner < 0 or photos[owner] == 1 or slight:
-                person[name], alias[name] = leader, True
-                findings.append(Finding("same_person", name, photos[leader], taken[leader]))
-                continue
-            if photos[leader] > photos[owner]:
-                # The other way round, the leader has this name and a companion the other.
-                other = taken[leader]
-                home = support[other, leader]
-                companion = weights[other][contenders[other] != leader].max()
-                odds = weight[leader] * companion / (weight[owner] * home)
-                certainty[[name, other]] /= 1 + odds**4
-                findings.append(Finding("outnumbered", name, photos[leader], taken[leader]))
-
-        free = [p for p in photos if p not in taken and (p in weight or sizes[p] == 1)]
-        if owner < 0:
-            if len(free) == 1:
-                person[name], certainty[name] = free[0], 0.6
-            else:
-                undecided += [(name, p) for p in free]
-            findings.append(Finding("too_little_evidence", name, len(free)))
-            continue
-
-        rival = max((p for p in free if p in weight), key=weight.__getitem__, default=None)
-        ratio = 0 if rival is None else weight[rival] / weight[owner]
-        certainty[name] *= 1 / (1 + ratio**8)
-        if rival is not None and ratio >= _TIE:
-            person[name] = -1
-            undecided += [(name, owner), (name, rival)]
-        if rival is not None and photos[rival] >= max(2, _RIVAL * photos[owner]):
-            findings.append(Finding("two_people", name, photos[rival]))
-        elif photos[owner] < _ENOUGH:
-            certainty[name] *= 0.9
-            findings.append(Finding("too_little_evidence", name, photos[owner]))
-    return Owners(person, alias, certainty, undecided, findings)
+    either = claims["owner"] + claims["look"]
+    best = either.groupby(claims["name"]).transform("max")
+    claims["level"] = (best < LEVEL) & (either > best / 2) & (claims["owner"] > 1e-3)
+    claims["owner"] *= np.append(FEW_PHOTOS, 1)[claims["photos"].clip(upper=3) - 1]
+    return claims
 
 
-def _match(contenders: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """In logarithms, so that a name with a small group of its own leaves a large one alone."""
-    n_names = len(contenders)
-    name, rank = np.nonzero(contenders >= 0)
-    people, column = np.unique(contenders[name, rank], return_inverse=True)
-    # Whole numbers, on which the solver cannot cycle; each name may also stay unmatched.
-    gain = np.round(1000 * np.log1p(weights[name, rank])) + 2
-    options = sparse.csr_array((gain, (name, column)), shape=(n_names, len(people)))
-    options = sparse.hstack([options, sparse.eye_array(n_names)], format="csr")
-    chosen = min_weight_full_bipartite_matching(options, maximize=True)[1]
-    return np.append(people, np.full(n_names, -1))[chosen]
+def _match(claims: pd.DataFrame, c: Constants) -> np.ndarray:
+    """The probability of each claim, when a name has one owner and a person seldom has two names.
+
+    Belief propagation over the matchings (Williams and Lau 2014), each weighted by the product of
+    its supports to the power ``c.sharpness``.
+    """
+    name, person, support = (claims[key].to_numpy() for key in ("name", "person", "support"))
+    by_name, by_person = (claims.groupby(key)["support"] for key in ("name", "person"))
+    weight = (support * (support / by_person.transform("max").to_numpy()) ** c.home) ** c.sharpness
+    # Whoever leads under many names is crowding them, and does not bear them all.
+    leads = np.bincount(person, support == by_name.transform("max"))[person]
+    second = (SECOND_NAME * support / (leads - 1).clip(1)) ** c.sharpness
+    free = np.ones(len(claims))
+    for _ in range(_ROUNDS):
+        offer = weight * free + second
+        rest = NO_OWNER**c.sharpness + _sum_of_others(offer, name)
+        free = 1 / (1 + _sum_of_others(weight / (rest + second), person))
+    return offer / (offer + rest)
+
+
+def _sum_of_others(values: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """Over the values with the same key. The largest is added apart, or it would swamp the rest."""
+    largest = np.zeros(keys.max(initial=0) + 1)
+    np.maximum.at(largest, keys, values)
+    top = values == largest[keys]
+    lesser = np.where(top, 0, values)
+    tops = np.bincount(keys, top)[keys] - top
+    return np.bincount(keys, lesser)[keys] - lesser + tops * largest[keys]
+
+
+def _looks(
+    claims: pd.DataFrame, seen: pd.DataFrame, sets: Sets, curves: Curves, c: Constants
+) -> tuple[pd.Series, pd.Series]:
+    """Another look resembles the owner, keeps to the folder, and is seldom in a photo with them."""
+    by_person = claims.groupby("person")
+    groups = claims.assign(
+        claim=claims.index,
+        at_home=claims["photos"] / by_person["photos"].transform("sum"),
+        free=(1 - by_person["owner"].transform("sum") + claims["owner"]).clip(0),
+    )[claims["person"] < len(sets.sizes)]
+    owners = groups.loc[groups["owner"] > 0.01, ["name", "person", "owner"]]
+    pairs = groups.merge(owners.set_axis(["name", "main", "weight"], axis=1))
+    pairs = pairs[pairs["person"] != pairs["main"]]
+
+    beside = seen.merge(owners)[["name", "photo", "person"]].rename(columns={"person": "main"})
+    keys = ["name", "person", "main"]
+    together = seen.merge(beside).groupby(keys).size()
+    together = together.reindex(pd.MultiIndex.from_frame(pairs[keys]), fill_value=0)
+    person, main = pairs["person"].to_numpy(copy=True), pairs["main"].to_numpy(copy=True)
+    odds = compare(sets, person, sets, main, np.zeros(len(pairs), bool), curves, c)[1:].max(axis=0)
+    odds += together.to_numpy() * np.log(TOGETHER)
+    odds += pairs["photos"].clip(upper=3).to_numpy() * np.log(pairs["at_home"].to_numpy())
+    residents = (pairs["at_home"] * pairs["free"] > 0.5).to_numpy()
+    odds += logit(likeliest_share(odds[residents], 0.0, c.look_share))
+    pairs = pairs.assign(look=expit(odds) * pairs["weight"] * pairs["free"])
+    likeliest = pairs.sort_values("look").groupby("claim")
+    return (
+        likeliest["look"].sum().reindex(claims.index, fill_value=0.0),
+        likeliest["main"].last().reindex(claims.index, fill_value=-1),
+    )

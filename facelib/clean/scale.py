@@ -5,19 +5,18 @@ other shares. Fitting that mixture needs no clean label, and suits any embedding
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
+from scipy.special import expit
 
+from facelib.clean.constants import COPY_DISTANCE, RELIABLE
 from facelib.clean.evidence import Curves, cosines
-from facelib.clean.mixture import NO_CURVES, fit_mixture
 
-_MIN_SEPARATION = 2.4
-_PEOPLE_TO_CENTRE = 8
-_CENTRE_FACES = 2000
-_FEW_DIMENSIONS = 8
-_PAIRS = 100_000
-_COPY_DISTANCE = 0.25  # Against the distance between two photos of one person.
+_NO_CURVES = (0.0, 1.0, 0.0, 1.0)
+_FACES, _PAIRS, _QUANTILES = 10_000, 100_000, 2000  # Sizes of samples.
+_FEW = 8  # Dimensions, or people.
+_BEYOND_CHANCE = 4.5  # Deviations.
 _UNRELATED = 0.3  # Two faces with a mean cosine below this are two people in any embedding.
 
 
@@ -32,16 +31,18 @@ class Scale:
     same_sd: float
 
     def embed(self, X: np.ndarray) -> np.ndarray:
-        return _unit_rows(X, self.centre)
+        """Unit rows, whose dot products are the cosines."""
+        Z = np.empty((len(X), len(self.centre)), np.float32)
+        for start in range(0, len(X), 8192):
+            block = X[start : start + 8192]
+            block = _unit(block) if X.shape[1] == Z.shape[1] else np.pad(block, ((0, 0), (0, 1)))
+            Z[start : start + 8192] = _unit(block - self.centre)
+        return Z
 
     @property
     def curves(self) -> Curves:
-        return (
-            float(self.other_mean),
-            float(self.other_sd),
-            float(self.same_mean),
-            float(self.same_sd),
-        )
+        a, b, c, d = map(float, (self.other_mean, self.other_sd, self.same_mean, self.same_sd))
+        return a, b, c, d
 
     @property
     def separation(self) -> float:
@@ -51,112 +52,128 @@ class Scale:
 
     @property
     def tells_people_apart(self) -> bool:
-        return self.separation >= _MIN_SEPARATION
+        return self.separation >= RELIABLE - 0.6
 
     @property
     def copy_cosine(self) -> float:
-        return 1 - _COPY_DISTANCE * (1 - self.same_mean)
+        """Far closer than one person's photos, and than two people come by chance (Fisher's z)."""
+        mean = min(self.other_mean, 1 - 1e-9)
+        chance = np.tanh(np.arctanh(mean) + 6 * self.other_sd / (1 - mean**2))
+        return min(max(1 - COPY_DISTANCE * (1 - self.same_mean), chance), 1 - 1e-6)
 
 
 SFACE_SCALE = Scale(np.zeros(128), other_mean=0.1, other_sd=0.1, same_mean=0.62, same_sd=0.13)
 """Rounded from estimates on web photos."""
 
 
-def pairs_within(folders: np.ndarray, reach: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each face with the next ``reach`` faces of its folder, in a fixed random order."""
+def pairs_within(folders: np.ndarray, reach: int) -> np.ndarray:
+    """(2, pairs): each face with the next ``reach`` of its folder, in a fixed random order."""
     shuffled = np.random.default_rng(0).permutation(np.flatnonzero(folders >= 0))
     order = shuffled[np.argsort(folders[shuffled], kind="stable")]
-    first = np.concatenate([order[:-step] for step in range(1, reach + 1)])
-    second = np.concatenate([order[step:] for step in range(1, reach + 1)])
-    together = folders[first] == folders[second]
-    return first[together], second[together]
+    pairs = np.hstack([[order[:-step], order[step:]] for step in range(1, reach + 1)])
+    return pairs[:, folders[pairs[0]] == folders[pairs[1]]]
 
 
-def estimate_scale(X: np.ndarray, folders: np.ndarray, usual: Scale | None) -> tuple[Scale, float]:
+def estimate_scale(
+    X: np.ndarray, folders: np.ndarray, photos: np.ndarray, usual: Scale | None = None
+) -> tuple[Scale, float]:
     """The scale, and the share of pairs within a folder that show one person.
 
     ``usual`` stands in where the crawl is too small, or has too few pairs, to show its own.
     """
     rng = np.random.default_rng(0)
-    centre = _centre(X, folders)
-    mates = np.array(pairs_within(folders, int(np.clip(_PAIRS // len(X), 1, 200))))
+    sample = _even_sample(folders, rng)
+    X, folders, photos = X[sample], folders[sample], photos[sample]
+    blank = Scale(_centre(X, folders), *_NO_CURVES)
+    Z = blank.embed(X)
+    mates = pairs_within(folders, min(_PAIRS // len(X), 200))
+    mates = mates[:, photos[mates[0]] != photos[mates[1]]]
     anyone = rng.integers(len(X), size=(2, min(_PAIRS, len(X) ** 2)))
     apart = (folders[anyone[0]] != folders[anyone[1]]) | (folders[anyone[0]] < 0)
-    mates, anyone = mates[:, rng.permutation(mates.shape[1])[:_PAIRS]], anyone[:, apart]
-    Z = _unit_rows(X, centre)
-    within, across = (_Pairs(pairs, cosines(Z, *pairs.copy("C"))) for pairs in (mates, anyone))
-
-    scale, share = _fit_without_copies(centre, within, across)
-    if not apart.any() and scale.other_mean > _UNRELATED:
-        # Under one name alone, these may as well be one person's better and worse likenesses.
-        scale = Scale(centre, *NO_CURVES)
-    too_few = len(X) < (10 if scale.tells_people_apart else 100)
-    return (usual, 0.5) if usual and (too_few or scale.curves == NO_CURVES) else (scale, share)
-
-
-class _Pairs(NamedTuple):
-    faces: np.ndarray
-    cosines: np.ndarray
-
-    def below(self, ceiling: float) -> np.ndarray:
-        return self.cosines[self.cosines < ceiling]
-
-    def without(self, faces: np.ndarray) -> np.ndarray:
-        return self.cosines[~np.isin(self.faces, faces).any(axis=0)]
-
-
-def _fit_without_copies(centre: np.ndarray, within: _Pairs, across: _Pairs) -> tuple[Scale, float]:
-    """Copies must not pass for one person's photos, yet some embeddings put those just as close."""
-    floor = np.quantile(np.append((across if len(across.cosines) else within).cosines, 1), 0.3)
-    near, nearer, nearest = floor + np.array([0.6, 0.7, 0.9]) * (1 - floor)
+    anyone = anyone[:, apart & (anyone[0] != anyone[1])]
+    within, across = cosines(Z, *mates.copy("C")), cosines(Z, *anyone.copy("C"))
 
     def fit(ceiling: float) -> tuple[Scale, float]:
-        curves, share = fit_mixture(within.below(ceiling), across.below(ceiling))
-        return Scale(centre, *curves), share
+        """Of two faces closer than the ceiling, one is a copy and is left out."""
+        copies = mates[:, within > ceiling].max(axis=0)
+        kept = within[~np.isin(mates, copies).any(axis=0)]
+        curves, share = _fit_mixture(kept, across[across <= ceiling])
+        return Scale(blank.centre, *curves), share
 
-    scale, share = fit(nearest)
-    close = within.cosines >= near
-    # Nearer to chance, the upper curve may be no more than a pair of look-alikes.
-    beyond_chance = scale.same_mean > scale.other_mean + 4.5 * scale.other_sd
-    found = scale.tells_people_apart and beyond_chance and share * len(close) > 2
-    if close.sum() < 0.02 * len(close) or (found and scale.same_mean < nearer):
-        return scale, share
+    floor = np.quantile(np.append(across if len(across) else within, 1), 0.3)
+    scale, share = fit(floor + 0.9 * (1 - floor))
+    if scale.separation > 0:
+        scale, share = fit(scale.copy_cosine)
+    elif not usual:  # Nothing but the closest pairs is alike, so those are people and not copies.
+        scale, share = fit(1 - 1e-6)
+    if not len(across) and scale.other_mean > _UNRELATED:
+        scale = blank  # Under one name, these may be one person's better and worse likenesses.
+    too_few = len(X) < (10 if scale.tells_people_apart else 100)
+    return (usual, 0.5) if usual and (too_few or not scale.separation) else (scale, share)
 
-    # Many pairs are close. They are copies if the other faces of a folder are alike too.
-    others, chance = within.without(within.faces[:, close]), across.without(within.faces[:, close])
-    expected = 0.01 * len(others)
-    excess = np.sum(others > np.quantile(chance, 0.99)) - expected if len(chance) >= 100 else 0
-    if excess > min(0.03 * len(others), close.sum() / 20) + 4 * np.sqrt(expected):
-        return (scale, share) if scale.same_mean < nearer else fit(near)
-    if not found:
-        # Then they are people, provided that nothing trails from them down towards chance.
-        tight, tight_share = fit(1 - 1e-6)
-        narrow = tight.same_sd < 0.1 * (tight.same_mean - tight.other_mean)
-        return (tight, tight_share) if narrow else (scale, share)
-    cut_short = scale.same_mean + 1.5 * scale.same_sd > nearest
-    return fit(scale.copy_cosine) if cut_short else (scale, share)
+
+def _fit_mixture(within: np.ndarray, across: np.ndarray) -> tuple[Curves, float]:
+    """EM for two normal curves that both samples share, each sample in its own proportion.
+
+    Also returns the share of ``within`` that belongs to the upper curve.
+    """
+    if len(within) < 2:
+        return _NO_CURVES, 0.0
+    samples = [s for s in (within, across) if len(s)]
+    # Quantiles stand for the samples, which makes many steps cheap.
+    sizes = [min(len(s), _QUANTILES) for s in samples]
+    ranks = [
+        ((np.arange(k) + 0.5) / k * len(s)).astype(int) for s, k in zip(samples, sizes, strict=True)
+    ]
+    x = np.concatenate([np.sort(s)[rank] for s, rank in zip(samples, ranks, strict=True)])
+    kind = np.repeat(np.arange(len(sizes)), sizes)
+    low, high = np.quantile(samples[-1], 0.3), np.quantile(within, 0.998)
+    same = (x > (low + high) / 2).astype(float)
+    imagined = max((high - low) / 8, 1e-7) ** 2  # Keeps a curve from shrinking onto a few pairs.
+    for _ in range(60):
+        weights = np.array([1 - same, same]) + 1e-12
+        mean = weights @ x / weights.sum(axis=1)
+        squares = (x - mean[:, None]) ** 2
+        variance = ((weights * squares).sum(axis=1) + 4 * imagined) / (weights.sum(axis=1) + 4)
+        share = (np.bincount(kind, same) + 0.01) / (np.bincount(kind) + 0.02)
+        squares[0, x < mean[0]] = squares[1, x > mean[1]] = 0  # One-sided, as in `evidence`.
+        surprise = squares / variance[:, None] + np.log(variance)[:, None]
+        same = expit(np.log(share / (1 - share))[kind] + (surprise[0] - surprise[1]) / 2)
+    sd = np.sqrt(variance)
+    # EM cuts any curve in two. The upper one is real if it stands apart, or follows the folders.
+    stands_apart = mean[1] - mean[0] > _BEYOND_CHANCE * sd[0] and share[0] * len(within) > 2
+    error = x.std() * np.sqrt(sum(1 / len(s) for s in samples))
+    if not stands_apart and within.mean() - samples[-1].mean() <= _BEYOND_CHANCE * error:
+        return _NO_CURVES, 0.0
+    return (float(mean[0]), float(sd[0]), float(mean[1]), float(sd[1])), float(share[0])
+
+
+def _even_sample(folders: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Faces in random order, no more of a huge folder than of a large one."""
+    order = rng.permutation(len(folders))
+    turn = rng.permutation(folders.max() + 2)[folders[order]]
+    place = pd.Series(turn).groupby(turn).cumcount().to_numpy()
+    kept = np.flatnonzero(place < max(50, _QUANTILES // (folders.max() + 2)))
+    return order[np.sort(kept[np.argsort(turn[kept], kind="stable")[:_FACES]])]
 
 
 def _centre(X: np.ndarray, folders: np.ndarray) -> np.ndarray:
     """What all faces have in common: a mean in which each person counts about once."""
-    sample = X[np.random.default_rng(0).permutation(len(X))[:_CENTRE_FACES]].astype(float)
-    if X.shape[1] <= _FEW_DIMENSIONS:
+    if X.shape[1] <= _FEW:
         # Directions alone would confuse points in so few dimensions: view them from outside.
-        return np.append(sample.mean(axis=0), -3 * (np.sqrt(sample.var(axis=0).sum()) or 1))
-    nothing = np.zeros(X.shape[1])
-    Z = _unit_rows(sample, nothing).astype(float)
+        middle = np.median(X, axis=0).astype(float)
+        return np.append(middle, -3 * (np.median(np.linalg.norm(X - middle, axis=1)) or 1))
+    Z = _unit(X[:1000])
     cosine = Z @ Z.T
     floor = np.quantile(cosine[:200], 0.2)
-    weights = 1 / (cosine >= floor + 0.4 * (1 - floor)).sum(axis=1).clip(1)
+    close = cosine >= floor + 0.4 * (1 - floor)
+    # A row that is far from every other, such as a placeholder, is no part of the middle.
+    weights = (np.median(cosine, axis=1) > 3 * floor - 2) / close.sum(axis=1).clip(1)
     # The mean of a few people is their likeness, and taking it away would hide them.
-    few = min(len(np.unique(folders)), weights.sum()) < _PEOPLE_TO_CENTRE
-    return nothing if few else weights @ sample / weights.sum()
+    few = min(len(np.unique(folders)), weights.sum()) < _FEW
+    return np.zeros(X.shape[1]) if few else weights @ Z / weights.sum()
 
 
-def _unit_rows(X: np.ndarray, centre: np.ndarray) -> np.ndarray:
-    Z = np.empty((len(X), len(centre)), np.float32)
-    for start in range(0, len(X), 8192):
-        block = X[start : start + 8192]
-        block = np.pad(block, ((0, 0), (0, len(centre) - X.shape[1]))) - centre
-        Z[start : start + 8192] = block / np.linalg.norm(block, axis=1, keepdims=True).clip(1e-300)
-    return Z
+def _unit(X: np.ndarray) -> np.ndarray:
+    X = X.astype(float)
+    return X / np.linalg.norm(X, axis=1, keepdims=True).clip(1e-300)

@@ -156,11 +156,11 @@ def test_faces_without_a_name_get_one_only_if_they_show_a_listed_person():
     ("rows", "name", "first", "last"),
     [
         ([-1], 20, [0] * 12, [20] * 9),  # The companion is given a new name.
-        ([-1], 0, [-1] * 12, [0] * 9),  # The smaller group is the owner after all.
+        ([-1], 0, [0] * 12, [0] * 9),  # The smaller group is another look.
         (range(-9, 0), 0, [0] * 12, [0] * 9),  # Faces added to a name do not unseat its owner.
         ([0], -1, [-1] + [0] * 11, [-1] * 9),  # One face of the owner is rejected.
         ([0], 1, [1] + [0] * 11, [-1] * 9),
-        ([0, 1, 2, 3], -1, [-1] * 12, [0] * 9),  # The supposed owner is not.
+        ([0, 1, 2, 3], -1, [-1] * 4 + [0] * 8, [-1] * 9),
     ],
 )
 def test_fixed_faces_hold_and_inform_their_neighbours(rows, name, first, last):

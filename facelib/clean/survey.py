@@ -1,0 +1,164 @@
+"""The slow stage of cleaning: all that can be known of a crawl before any correction."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import sparse
+from scipy.special import expit, logit
+from scipy.stats import binom
+
+from facelib.clean.constants import LOOK_ALIKE_SHARE, READABLE_SCORE, RELIABLE, TUNED, Constants
+from facelib.clean.copies import Views, distinct_views, recurring
+from facelib.clean.evidence import Sets
+from facelib.clean.findings import find_problems
+from facelib.clean.owners import weigh_claims
+from facelib.clean.people import group_views, second_appearances, weigh_views
+from facelib.clean.scale import Scale, estimate_scale
+from facelib.errors import InputError
+from facelib.refine.labels import encode_labels
+from facelib.search.features import as_features
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """The people of a crawl, and their claims to its names."""
+
+    names: np.ndarray
+    """The sorted names. Everywhere else, a name is a position among them, or -1."""
+    filed: pd.DataFrame
+    """A row for each ``face`` and ``name``, the given names first, with its ``view`` and ``photo``."""
+    views: Views
+    people: np.ndarray
+    """(v,) each view's likeliest person. Those beyond ``sets`` are seen once."""
+    sets: Sets
+    """The views of each person who recurs."""
+    membership: sparse.csr_array
+    """(v, people) the probability that a view shows a person."""
+    claims: pd.DataFrame
+    """See `weigh_claims`."""
+    look_alike: np.ndarray
+    """(v,) the probability that a view's person is in its photo with a look-alike."""
+    unreadable: np.ndarray
+    """(v,) whether a view is among faces that are alike only in being hard to read."""
+    caution: float
+    """Log odds in favour of a given name, because the features are weak."""
+    findings: pd.DataFrame
+    duplicate_group: np.ndarray
+    scale: Scale
+    constants: Constants
+
+
+def survey_faces(
+    X: ArrayLike,
+    given: ArrayLike,
+    groups: ArrayLike | None = None,
+    *,
+    captions: Sequence[tuple[int, str]] | None = None,
+    copies: ArrayLike | None = None,
+    detector_scores: ArrayLike | None = None,
+    usual: Scale | None = None,
+    refiled: np.ndarray | None = None,
+    constants: Constants = TUNED,
+) -> Survey:
+    """Find the people among faces that were filed under the ``given`` names.
+
+    ``groups`` are the faces' photos, and ``captions`` pairs of a face and a further name.
+    ``copies`` numbers the faces known to be copies, with -1 for none. ``detector_scores`` are
+    YuNet's. ``usual`` is the embedding's known scale, for a crawl too small to show its own.
+    ``refiled`` marks faces whose given name was overwritten by a correction.
+    """
+    X, c = as_features(X, "X"), constants
+    n = len(X)
+    if not n:
+        raise InputError("X has no faces")
+    names, folders = encode_labels(given)
+    faces = np.arange(len(one_per_face(folders, "y", n)))
+    if captions:
+        faces = np.append(faces, [face for face, _ in captions])
+        further = np.array([name for _, name in captions])
+        names, folders = encode_labels(np.append(np.asarray(given), further))
+    photos = pd.factorize(one_per_face(np.arange(n) if groups is None else groups, "groups", n))[0]
+    photos = np.where(photos < 0, n + np.arange(n), photos)  # An unknown photo is shared with none.
+    known = one_per_face(np.full(n, -1) if copies is None else copies, "copies", n)
+
+    scale, same_share = estimate_scale(X[faces] if captions else X, folders, photos[faces], usual)
+    views = distinct_views(scale.embed(X), scale.copy_cosine, known)
+    filed = pd.DataFrame({"face": faces, "name": folders, "view": views.of_face[faces]})
+    filed = filed.assign(photo=photos[faces], crowd=np.bincount(photos)[photos[faces]])
+
+    home = folders[views.first_face]
+    people = group_views(views.Z, views.neighbours, home, same_share, scale.curves, c)
+    if refiled is not None:
+        filed["name"] = _lost_folders(folders, people[views.of_face], refiled)
+    people, membership, fit = _settle(views, people, filed, scale, c)
+    sets = Sets.of(views.Z, np.where(people < membership.shape[1] - len(people), people, -1))
+    filed["person"] = people[filed["view"]]
+
+    readable = np.ones(membership.shape[1])
+    if detector_scores is not None:
+        scores = one_per_face(detector_scores, "detector_scores", n)[views.first_face]
+        mean = pd.Series(scores, dtype=float).groupby(people).mean().dropna()
+        readable[mean.index] = np.interp(mean, READABLE_SCORE, (0.05, 1))
+    unreadable = (readable[people] < 0.5) & (np.bincount(people)[people] > 2)
+    claims = weigh_claims(filed, readable, sets, scale.curves, c)
+    look_alike = _look_alikes(filed, people, fit)
+    caution = c.caution * max(RELIABLE - scale.separation, 0) ** 3
+    findings = find_problems(claims, filed, look_alike > 0.5, unreadable, weak=caution > 1)
+    duplicates = recurring(views.of_face) if copies is None else known
+    return Survey(
+        names, filed, views, people, sets, membership, claims, look_alike, unreadable, caution,
+        findings, duplicates, scale, c,
+    )  # fmt: skip
+
+
+def one_per_face(values: ArrayLike, argument: str, n: int) -> np.ndarray:
+    array = np.asarray(values)
+    if array.shape != (n,):
+        raise InputError(f"{argument} has shape {array.shape}, but X has {n} faces")
+    return array
+
+
+def _settle(
+    views: Views, people: np.ndarray, filed: pd.DataFrame, scale: Scale, c: Constants
+) -> tuple[np.ndarray, sparse.csr_array, np.ndarray]:
+    """Move each view to its likeliest person and weigh again, twice. One-offs get numbers too."""
+    rows = np.arange(len(people))
+    candidates, probability = weigh_views(views, people, filed, scale.curves, c)
+    for _ in range(2):
+        people = recurring(candidates[rows, probability.argmax(axis=1)])
+        candidates, probability = weigh_views(views, people, filed, scale.curves, c)
+    alone = people.max(initial=0) + 1 + rows
+    candidates[:, 0] = alone
+    row, slot = np.nonzero(probability > 1e-7)
+    entries = probability[row, slot], (row, candidates[row, slot])
+    people = np.where(people >= 0, people, alone)
+    fit = -probability[:, 0]
+    return people, sparse.csr_array(entries, (len(rows), alone[-1] + 1)), fit
+
+
+def _lost_folders(folders: np.ndarray, people: np.ndarray, refiled: np.ndarray) -> np.ndarray:
+    """A face that was rejected, or given a new name, came from where the rest of its group is."""
+    rest = ~refiled & (people >= 0)
+    counts = pd.DataFrame({"person": people[rest], "folder": folders[rest]}).value_counts()
+    home = counts.reset_index().drop_duplicates("person").set_index("person")["folder"]
+    home = home.reindex(people, fill_value=-1).to_numpy()
+    lost = refiled & (home >= 0) & ((folders < 0) | ~np.isin(folders, folders[~refiled]))
+    return np.where(lost, home, folders)
+
+
+def _look_alikes(filed: pd.DataFrame, people: np.ndarray, fit: np.ndarray) -> np.ndarray:
+    """Someone who is twice in a photo more often than collages explain may be two people."""
+    again = second_appearances(filed, people, fit)
+    twice = again.groupby("person")["photo"].nunique()
+    seen = filed.drop_duplicates(["person", "photo"])["person"].value_counts()
+    photos = seen.loc[twice.index].to_numpy()
+    collages = (twice.sum() - twice + 0.5) / (seen[seen > 1].sum() - photos + 50).clip(50)
+    # With a look-alike, any number of the photos is as likely as another to show both.
+    odds = -np.log(photos + 1) - binom.logpmf(twice, photos, collages.clip(upper=0.99))
+    odds = np.where(twice > collages * photos, odds + logit(LOOK_ALIKE_SHARE), -np.inf)
+    probability = np.zeros(len(people))
+    probability[again["view"]] = pd.Series(expit(odds), twice.index).loc[again["person"]]
+    return probability

@@ -8,6 +8,7 @@ from facelib.clean.constants import DOUBTFUL_BELOW, LEVEL
 from facelib.clean.evidence import Sets, compare
 from facelib.clean.findings import found
 from facelib.clean.survey import Survey
+from facelib.refine.labels import label_matrix
 
 _APART = 2  # Deviations of one person's cosines, by which a part differs from its group.
 _OLD_WEIGHT = 5  # In version 1.0, a corrected face outweighed this many others.
@@ -62,7 +63,8 @@ def followers(
     sd, claims = survey.scale.same_sd, survey.claims
     owners = claims.loc[(claims["owner"] > 0.5) & ~claims["level"], "person"]
     held = differs & (answer[face] >= 0) & (sure | np.isin(own, owners))
-    firm = sure | (survey.membership[view, own] >= DOUBTFUL_BELOW)
+    member = (survey.membership * label_matrix(people, survey.membership.shape[1])).sum(axis=1)
+    firm = sure | (member[view] >= DOUBTFUL_BELOW)
     nearer = (likeness - to_group) / sd
     apart = expit(
         4

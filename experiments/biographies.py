@@ -70,7 +70,14 @@ def _save(page: Page, known: pd.DataFrame, folder: Path) -> dict[str, pd.Series]
     entries, credits, unchanged = [], {}, {}
     for number, image in enumerate(page.images):
         file = f"{number:02}.jpg"
-        entries.append({"file": file, "wiki_filename": image.wiki_filename, "caption": image.caption, "infobox": image.infobox})
+        entries.append(
+            {
+                "file": file,
+                "wiki_filename": image.wiki_filename,
+                "caption": image.caption,
+                "infobox": image.infobox,
+            }
+        )
         if image.path is None:
             print(f"  {page.title}: no {image.wiki_filename}: {image.problem}", flush=True)
             continue

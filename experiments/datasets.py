@@ -17,8 +17,9 @@ from filelock import FileLock
 
 from facelib import settings
 from facelib.download import fetch
-from facelib.errors import InputError, Unavailable
+from facelib.errors import Unavailable
 from facelib.files import read_csv, replacing
+from facelib.gallery.crawl import read_crawl
 
 _LFW_HOSTS = ("https://ndownloader.figshare.com/files", "https://api.figshare.com/v2/file/download")
 # The same numbers and sums as scikit-learn's LFW loader.
@@ -66,19 +67,12 @@ class PhotoSet:
 
 
 def folder(path: Path | str, title: str | None = None) -> PhotoSet:
-    """Any set with a folder for each name, sorted by name and file."""
-    root = Path(path).expanduser()
-    files = sorted(
-        (person.name, file.name)
-        for person in (os.scandir(root) if root.is_dir() else ())
-        if person.is_dir() and not person.name.startswith(".")
-        for file in os.scandir(person)
-        if file.is_file() and not file.name.startswith(".")
+    """The named photos of a folder or a table, read as `facelib.clean_photos` reads them."""
+    crawl = read_crawl(path)
+    photos = PhotoSet(
+        title or Path(path).expanduser().absolute().name, crawl.paths, np.array(crawl.names)
     )
-    if not files:
-        raise InputError(f"{root}: expected a folder of photos for each name")
-    paths = [root.joinpath(*parts) for parts in files]
-    return PhotoSet(title or root.name, paths, np.array([name for name, _ in files]))
+    return photos.take(photos.names != "")
 
 
 _listed = cache(folder)  # The published sets do not change, and one object lets features be kept.

@@ -1,13 +1,19 @@
-import functools
+"""Every download, from a server on loopback."""
+
 import hashlib
 import io
 import tarfile
 import threading
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
+from urllib.parse import unquote, urlsplit
 
+import pandas as pd
 import pytest
+from PIL import Image
 
-from experiments import datasets
+from experiments import datasets, downloads
+from facelib import download
 from facelib.download import fetch
 from facelib.errors import Unavailable
 from facelib.faces import models
@@ -15,18 +21,38 @@ from facelib.faces import models
 
 @pytest.fixture
 def site(tmp_path, monkeypatch):
-    """A folder, and the loopback address that serves it."""
-    folder = tmp_path / "site"
-    folder.mkdir()
-    handler = functools.partial(SimpleHTTPRequestHandler, directory=folder)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+    """Serves `files`, after the statuses in `faults`. It notes each request and each pause."""
+    site = SimpleNamespace(files={}, faults=[], asked=[], pauses=[])
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            site.asked.append(name := unquote(self.path[1:]))
+            status = site.faults.pop(0) if site.faults else 200 if name in site.files else 404
+            body = site.files[name] if status == 200 else b"par"
+            self.send_response(200 if status == "cut" else status)
+            self.send_header("Content-Length", str(len(body) + (status == "cut")))
+            if status == 429:
+                self.send_header("Retry-After", "7")
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        url = f"http://127.0.0.1:{server.server_port}"
-        monkeypatch.setattr(models, "_HUB", url)
-        monkeypatch.setattr(datasets, "_LFW_HOST", url)
+        site.url = f"http://127.0.0.1:{server.server_port}"
+        # The models' addresses keep their paths, and lead here.
+        get = download._get
+        monkeypatch.setattr(download, "_get", lambda url: get(site.url + urlsplit(url).path))
+        monkeypatch.setattr(datasets, "_LFW_HOSTS", [f"{site.url}/first", f"{site.url}/second"])
+        monkeypatch.setattr(downloads, "SOURCES", {})
+        monkeypatch.setattr(download, "sleep", site.pauses.append)
         monkeypatch.delenv("FACELIB_OFFLINE")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setenv("FACELIB_CACHE", str(tmp_path / "cache"))
-        yield folder, url
+        monkeypatch.setenv("FACELIB_DATA", str(tmp_path / "data"))
+        yield site
         server.shutdown()
 
 
@@ -34,23 +60,57 @@ def sha256(content):
     return hashlib.sha256(content).hexdigest()
 
 
+def packed(files):
+    archive = io.BytesIO()
+    with tarfile.open(fileobj=archive, mode="w:gz") as tar:
+        for name, content in files.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(content)
+            tar.addfile(member, io.BytesIO(content))
+    return archive.getvalue()
+
+
 def test_a_download_is_checked_and_then_reused(site, tmp_path):
-    folder, url = site
-    (folder / "a").write_bytes(b"right")
+    site.files["a"] = b"right"
     with pytest.raises(Unavailable, match="SHA-256"):
-        fetch(f"{url}/a", sha256(b"other"), tmp_path / "a")
-    assert not (tmp_path / "a").exists()
-    assert fetch(f"{url}/a", sha256(b"right"), tmp_path / "a").read_bytes() == b"right"
-    (folder / "a").unlink()
-    assert fetch(f"{url}/a", sha256(b"right"), tmp_path / "a").read_bytes() == b"right"
+        fetch(f"{site.url}/a", sha256(b"other"), tmp_path / "a")
+    assert not list(tmp_path.iterdir())
+    for _ in range(2):
+        assert fetch(f"{site.url}/a", sha256(b"right"), tmp_path / "a").read_bytes() == b"right"
+    assert len(site.asked) == 2
+
+
+@pytest.mark.parametrize(
+    ("faults", "asked", "pauses"),
+    [
+        ([429], "aa", [7]),
+        (["cut", 503], "aaa", [1, 4]),
+        ([403] * 3, "aaab", [1, 4]),
+        ([404], "ab", []),
+    ],
+)
+def test_a_failure_is_retried_and_then_the_next_address_asked(
+    site, tmp_path, faults, asked, pauses
+):
+    site.files, site.faults = {"a": b"right", "b": b"right"}, faults
+    path = fetch([f"{site.url}/a", f"{site.url}/b"], sha256(b"right"), tmp_path / "a")
+    assert (path.read_bytes(), "".join(site.asked), site.pauses) == (b"right", asked, pauses)
+
+
+def test_a_failure_names_the_cause_at_each_address(site, tmp_path):
+    site.files, site.faults = {"c": b""}, [429] * 3
+    causes = (
+        r"/a \(HTTP 429 Too Many Requests\).*/b \(HTTP 404 Not Found\).*/c \(the reply is empty"
+    )
+    with pytest.raises(Unavailable, match=causes):
+        fetch([f"{site.url}/{name}" for name in "abc"], sha256(b"right"), tmp_path / "a")
 
 
 def test_offline_forbids_a_download_that_would_work(site, tmp_path, monkeypatch):
-    folder, url = site
-    (folder / "a").write_bytes(b"right")
+    site.files["a"] = b"right"
     monkeypatch.setenv("FACELIB_OFFLINE", "1")
     with pytest.raises(Unavailable, match="FACELIB_OFFLINE"):
-        fetch(f"{url}/a", sha256(b"right"), tmp_path / "a")
+        fetch(f"{site.url}/a", sha256(b"right"), tmp_path / "a")
 
 
 def test_a_model_comes_from_the_hub_or_names_both_ways_out(site, monkeypatch):
@@ -58,9 +118,7 @@ def test_a_model_comes_from_the_hub_or_names_both_ways_out(site, monkeypatch):
     model = models.Model("team/net", "net.onnx", sha256(b"weights"))
     with pytest.raises(Unavailable, match=r"FACELIB_MODELS.*--features gist"):
         model.locate()
-    file = site[0] / "team/net/resolve/main/net.onnx"
-    file.parent.mkdir(parents=True)
-    file.write_bytes(b"weights")
+    site.files["team/net/resolve/main/net.onnx"] = b"weights"
     assert model.locate().read_bytes() == b"weights"
 
 
@@ -71,9 +129,77 @@ def test_a_changed_model_file_is_refused(tmp_path, monkeypatch):
         models.YUNET.locate()
 
 
-def test_lfw_is_downloaded_and_unpacked(site, tmp_path, monkeypatch):
-    with tarfile.open(site[0] / "1", "w:gz") as tar:
-        tar.addfile(tarfile.TarInfo("lfw/Ann_Lee/Ann_Lee_0001.jpg"), io.BytesIO())
-    monkeypatch.setitem(datasets._LFW_FILES, "lfw.tgz", (1, sha256((site[0] / "1").read_bytes())))
-    monkeypatch.setenv("FACELIB_DATA", str(tmp_path / "data"))
+@pytest.mark.parametrize("length", [0, 60])
+def test_a_damaged_lfw_archive_is_named_or_replaced(site, tmp_path, monkeypatch, length):
+    site.files["second/1"] = archive = packed({"lfw/Ann_Lee/Ann_Lee_0001.jpg": b"photo"})
+    monkeypatch.setitem(datasets._LFW_FILES, "lfw.tgz", (1, sha256(archive)))
+    (tmp_path / "data/lfw").mkdir(parents=True)
+    (tmp_path / "data/lfw/lfw.tgz").write_bytes(archive[:length])
+    monkeypatch.setenv("FACELIB_OFFLINE", "1")
+    with pytest.raises(Unavailable, match=r"lfw\.tgz is damaged"):
+        datasets.lfw()
+    monkeypatch.delenv("FACELIB_OFFLINE")
     assert datasets.lfw().paths == [tmp_path / "data/lfw/lfw/Ann_Lee/Ann_Lee_0001.jpg"]
+
+
+@pytest.fixture
+def offer(site, tmp_path, monkeypatch):
+    """List files as the set `name`, and serve them one by one."""
+    monkeypatch.setattr(downloads, "LISTS", tmp_path)
+    for folder in ("sources", "labels"):
+        (tmp_path / folder).mkdir()
+
+    def offer(name, files, **source):
+        rows = [(f"photos/{f}", f"Data/{f}", sha256(content)) for f, content in files.items()]
+        listed = pd.DataFrame(rows, columns=["file", "path", "sha256"])
+        listed.to_csv(tmp_path / f"sources/{name}.csv", index=False)
+        site.files |= {f"Data/{file}": content for file, content in files.items()}
+        downloads.SOURCES[name] = downloads.Source(site.url, **source)
+
+    return offer
+
+
+PHOTOS = {"Ann/1+0.jpg": b"one", "Ann/2 b.jpg": b"two", "Bo/1.jpg": b"one", "Bo/3.jpg": b"three"}
+
+
+def contents(photos):
+    return {f"{path.parent.name}/{path.name}": path.read_bytes() for path in photos.paths}
+
+
+@pytest.mark.parametrize(
+    ("archive", "singly"),
+    [
+        (packed({"x/a": b"one", "x/b": b"two", "x/c": b"altered", "x/d": b"unlisted"}), 1),
+        (b"<html>", 3),
+    ],
+    ids=["altered", "damaged"],
+)
+def test_what_an_archive_lacks_is_fetched_singly(site, offer, archive, singly):
+    offer("actors60", PHOTOS, archive=f"{site.url}/archive")
+    site.files["archive"] = archive
+    downloads.download("actors60")
+    assert contents(datasets.actors60()) == PHOTOS
+    assert len(site.asked) == 1 + singly
+
+
+def test_a_set_appears_only_when_whole_and_its_download_continues(site, offer):
+    offer("actors60", PHOTOS)
+    site.files["Data/Bo/3.jpg"] = b"altered"
+    with pytest.raises(Unavailable, match=r"Bo/3\.jpg.*SHA-256"):
+        downloads.download("actors60")
+    with pytest.raises(Unavailable, match="make data"):
+        datasets.actors60()
+    site.files["Data/Bo/3.jpg"], site.asked = b"three", []
+    downloads.download("actors60")
+    assert (contents(datasets.actors60()), site.asked) == (PHOTOS, ["Data/Bo/3.jpg"])
+
+
+def test_web16_is_shrunk_and_gets_its_labels(offer, tmp_path):
+    original = io.BytesIO()
+    Image.new("RGBA", (1024, 600)).save(original, "PNG")
+    offer("web16", {"Ann/001.jpg": original.getvalue()}, convert=downloads.shrink)
+    (tmp_path / "labels/web16.csv").write_text("photo,x,y,w,h,label\nAnn/001.jpg,1,2,3,4,Ann\n")
+    downloads.download("web16")
+    with Image.open(datasets.web16().paths[0]) as photo:
+        assert (photo.format, photo.size) == ("JPEG", (512, 300))
+    assert datasets.web16_labels()["label"].tolist() == ["Ann"]

@@ -54,7 +54,9 @@ class KeepsReports(AsyncLargeFileManager):
         await super().restore_checkpoint(checkpoint_id, path)
 
     async def get_kernel_path(self, path: str, model: Any = None) -> str:
-        return str(FOLDER) if self._is_published(path) else await super().get_kernel_path(path, model)
+        return (
+            str(FOLDER) if self._is_published(path) else await super().get_kernel_path(path, model)
+        )
 
 
 def open_lab(arguments: list[str]) -> None:

@@ -72,7 +72,9 @@ def prepare(profile: str, *, needs_lfw: bool = True, downloads: bool = True) -> 
                 checksums[name], lacking[name] = None, str(error)
                 print(f"Going on without {name}: {error}", flush=True)
     environment = {"versions": _versions(), "hardware": hardware()}
-    return Setting("sample" if notice else profile, notice, checksums, lacking, checksum(_code()), environment)
+    return Setting(
+        "sample" if notice else profile, notice, checksums, lacking, checksum(_code()), environment
+    )
 
 
 def provenance(notebook: Path, setting: Setting) -> dict[str, Any]:

@@ -69,7 +69,8 @@ def write_report(folder: Path, profile: str, lacking: Mapping[str, str]) -> None
         ],
         "targets.md": [
             "# Our own targets",
-            f"facelib sets these itself, beyond [the papers](README.md): {claims.tally(targets) or 'none was tested'}.",
+            "facelib sets these itself, beyond [the papers](README.md): "
+            f"{claims.tally(targets) or 'none was tested'}.",
             claims.one_by_one(targets, "Target"),
         ],
         "files.md": ["# Notebooks, figures and tables", *_index(records, titles, folder)],
@@ -130,7 +131,9 @@ def _claim_tables(papers: dict[str, list[claims.Row]]) -> Iterable[str]:
         yield from claims.side_by_side(rows)
 
 
-def _not_run(records: Records, names: Iterable[str], folder: Path, lacking: Mapping[str, str]) -> list[str]:
+def _not_run(
+    records: Records, names: Iterable[str], folder: Path, lacking: Mapping[str, str]
+) -> list[str]:
     rows = []
     for name in names:
         if name in records:

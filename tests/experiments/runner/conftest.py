@@ -4,16 +4,6 @@ import nbformat
 import pytest
 from nbformat import v4
 
-# Stands in for `Notebook` where a test only needs a run to happen, since it starts sooner.
-_QUICK = """
-import json, os, pathlib
-record = dict(parameters=dict(seed=0), exhibits=dict(), claims=[], not_run=dict(), results=[])
-{code}
-out = pathlib.Path(os.environ["FACELIB_NOTEBOOK_OUTPUT"], "records")
-out.mkdir()
-(out / "{name}.json").write_text(json.dumps(record))
-"""
-
 
 @pytest.fixture
 def checkout(tmp_path, monkeypatch):
@@ -29,17 +19,19 @@ def checkout(tmp_path, monkeypatch):
 
 @pytest.fixture
 def write_notebook(checkout):
-    def write(name, *code, quick=True):
+    """A `quick` notebook makes no `Notebook`, and so starts sooner."""
+
+    def write(name, *code, quick=True, tags=()):
         parameters = 'profile = "full"\nalpha = 0.3\nks = [5]\nseed = 0'
         if quick:
-            code = [_QUICK.format(name=name, code="\n".join(code))]
+            code = ["import os", *code]
         else:
             parameters += "\nfrom experiments.notebook import Notebook"
             parameters += f"\nnb = Notebook({name!r}, globals())"
             code = ["nb.start()", *code]
         cells = [
             v4.new_markdown_cell(f"# About {name}"),
-            v4.new_code_cell(parameters, metadata={"tags": ["parameters"]}),
+            v4.new_code_cell(parameters, metadata={"tags": ["parameters", *tags]}),
             *map(v4.new_code_cell, code),
         ]
         kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}

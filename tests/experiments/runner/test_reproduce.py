@@ -2,15 +2,13 @@ import json
 import re
 import shutil
 import socket
-from functools import partial
 from pathlib import Path
 
 import pytest
 
-from experiments import datasets
+from experiments import datasets, downloads
 from experiments.runner import provenance, results
 from experiments.runner.__main__ import main
-from experiments.runner.dependencies import dependencies
 
 ON_WEB16 = """
 import sys
@@ -23,6 +21,8 @@ print(folder)
 nb.private("sheet.txt").write_text("faces")
 nb.table("rates", pd.DataFrame({"rate": [0.5]}), "Rates.", data="web16", features="gist")
 nb.claim("A | B", where="Wang 2011, Table 1", paper="0.7", ours="0.5", holds=False, see=["rates"])
+from matplotlib.figure import Figure
+nb.figure("empty", Figure(), "Nothing.", data="web16")
 """
 
 
@@ -43,12 +43,14 @@ def test_results_are_published_tidy_and_outlive_their_data(checkout, write_noteb
 
     published = snapshot("reports")
     readme = published["reports/README.md"].decode()
-    assert "| A &#124; B (Table 1) | 0.7 | 0.5 | **not reproduced** | [table](" in readme
-    links = re.findall(r"\]\((.*?)\)", readme)
+    assert "| A &#124; B (Table 1) | 0.7 |  | 0.5 | [**not reproduced**](notebooks/12_" in readme
+    links = re.findall(r"\]\((.*?)\)", readme + published["reports/files.md"].decode())
     assert {f"reports/{link}" for link in links} == published.keys() - {
         "reports/README.md",
         "reports/records/12_crawl.json",
+        "reports/thumbnails/12_crawl.png",
     }
+    assert {"tables/12_crawl/rates.tex", "figures/12_crawl/empty.pdf"} < set(links)
     assert Path("build/full/private/12_crawl/sheet.txt").exists()
     assert not any(str(checkout).encode() in content for content in published.values())
     cells = json.loads(published["reports/notebooks/12_crawl.ipynb"])["cells"]
@@ -61,7 +63,9 @@ def test_results_are_published_tidy_and_outlive_their_data(checkout, write_noteb
     shutil.rmtree("data/web16")
     assert main(["reproduce"]) == 0
     assert capsys.readouterr().out.endswith("The report is in build/full/README.md\n")
-    assert "| web16 | not run: FACELIB_DATA has no" in Path("build/full/README.md").read_text()
+    readme = Path("build/full/README.md").read_text()
+    assert "| web16 | not run: FACELIB_DATA has no" in readme
+    assert "Without web16: web16 is not here and FACELIB_OFFLINE forbids" in readme
     assert not Path("build/full/tables/12_crawl").exists()
     assert snapshot("reports") == published
     assert main(["reproduce"]) == 0
@@ -89,51 +93,70 @@ def test_a_failed_download_leads_to_the_sample_profile(write_notebook, monkeypat
     write_notebook("02_other", "1 / 0")
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        monkeypatch.setattr(datasets, "_LFW_HOST", f"http://127.0.0.1:{closed.getsockname()[1]}")
+        url = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        monkeypatch.setattr(datasets, "_LFW_HOSTS", [url])
+        for name in downloads.SOURCES:
+            monkeypatch.setitem(downloads.SOURCES, name, downloads.Source(url))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.delenv("FACELIB_OFFLINE")
         assert main(["reproduce", "1"]) == 0
-    first, *_, last = capsys.readouterr().out.splitlines()
+    first, *others, last = capsys.readouterr().out.splitlines()
+    refused = [line.split(":")[0] for line in others if line.endswith("Connection refused)")]
+    assert refused == [f"Going on without {name}" for name in downloads.SOURCES]
     assert first.startswith("LFW cannot be had (could not download")
     assert last == f"{first} The report is in build/sample/README.md"
     assert not Path("reports").exists()
 
 
-def test_a_change_reaches_only_the_notebooks_that_depend_on_it(
-    checkout, write_notebook, monkeypatch
-):
-    package = checkout / "package/facelib"
-    package.mkdir(parents=True)
-    (package / "__init__.py").touch()
-    (package / "solver.py").write_text("STEP = 1")
-    (package / "crawl.py").write_text("def load(): return web16()")
-    monkeypatch.setattr(provenance, "dependencies", partial(dependencies, package=package))
-    paths = [write_notebook(name, f"import facelib.{name}") for name in ("solver", "crawl")]
+def test_a_change_puts_out_of_date_whatever_it_may_reach(checkout, write_notebook, monkeypatch):
+    monkeypatch.setattr(provenance, "CHECKOUT", checkout)
+    files = ["facelib/solver.py", "facelib/model.npz", "experiments/protocol.py", "notebooks/my.py"]
+    for file in [*files, "experiments/runner/report.py"]:
+        Path(file).parent.mkdir(exist_ok=True)
+        Path(file).touch()
+    paths = [write_notebook(name) for name in "ab"]
 
-    def fingerprints():
+    def origins():
         setting = provenance.prepare("full")
-        return {path.stem: provenance.provenance(path, setting)["fingerprint"] for path in paths}
+        return {path.stem: provenance.provenance(path, setting) for path in paths}
 
-    before = fingerprints()
     for change, expected in [
-        ((package / "solver.py").touch, set()),
-        (lambda: (package / "solver.py").write_text("STEP = 2"), {"solver"}),
-        (add_web16, {"crawl"}),
-        (lambda: Path("data/web16/labels.csv").write_text("other labels"), {"crawl"}),
-        (lambda: write_notebook("crawl", "import facelib.crawl", "x = 1"), {"crawl"}),
-        (lambda: (package / "__init__.py").write_text("x = 1"), {"solver", "crawl"}),
+        (Path(files[0]).touch, ""),
+        *((lambda file=file: Path(file).write_text("1"), "ab") for file in files),
+        (lambda: Path("experiments/runner/report.py").write_text("1"), ""),
+        (add_web16, ""),
+        (lambda: Path("data/web16/labels.csv").write_text("other labels"), "ab"),
+        (lambda: write_notebook("b", "x = 1"), "b"),
     ]:
+        records = {name: origin | {"not_run": {}} for name, origin in origins().items()}
         change()
-        after = fingerprints()
-        assert {name for name in after if after[name] != before[name]} == expected
-        before = after
+        after = origins()
+        stale = [name for name in after if not provenance.is_current(records[name], after[name])]
+        assert "".join(stale) == expected
 
 
-@pytest.mark.parametrize(("checksum", "current"), [(None, True), ("abc", False)])
-def test_not_run_is_tried_again_unless_an_input_is_still_missing(checksum, current):
-    record = {"fingerprint": "f", "not_run": {"sface": "why"}}
-    wanted = {"fingerprint": "f", "data": {"models": checksum}}
-    assert provenance.is_current(record, wanted) is current
+@pytest.mark.parametrize(
+    ("then", "now", "current"), [(None, None, True), (None, "a", False), ("a", "a", False)]
+)
+def test_not_run_is_tried_again_unless_an_input_is_still_missing(then, now, current):
+    record = {"fingerprint": "f", "not_run": {"sface": "why"}, "data": {"models": then}}
+    assert provenance.is_current(record, {"fingerprint": "f", "data": {"models": now}}) is current
+
+
+def test_timed_notebooks_run_first_and_only_leaves_the_rest_published(write_notebook, monkeypatch):
+    log = "print({!r}, os.environ.get('LOKY_MAX_CPU_COUNT'), file=open('log', 'a'), flush=True)"
+    monkeypatch.delenv("LOKY_MAX_CPU_COUNT", raising=False)
+    write_notebook("01_a", log.format("a"))
+    write_notebook("02_b", log.format("b"), tags=["timed"])
+    assert main(["reproduce"]) == 0
+    assert re.fullmatch(r"b None\na \d+\n", Path("log").read_text())
+
+    before = Path("reports/records/01_a.json").read_bytes()
+    monkeypatch.setattr(provenance, "_code", lambda: [Path("log").absolute()])
+    assert main(["reproduce", "02"]) == 0
+    assert Path("reports/records/01_a.json").read_bytes() == before
+    notebooks = json.loads(Path("reports/manifest.json").read_text())["notebooks"]
+    assert notebooks["01_a"]["code_sha256"] != notebooks["02_b"]["code_sha256"]
 
 
 def test_bad_input_gets_a_message(write_notebook, capsys):

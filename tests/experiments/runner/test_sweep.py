@@ -14,7 +14,8 @@ from facelib.errors import InputError
 
 SQUARE = """
 assert alpha != 2 or os.path.exists("mended"), "two is broken"
-record["results"] = [dict(features="gist", square=alpha**2 + seed)]
+from experiments.scraps import glue
+glue("results", "square", dict(features="gist", square=alpha**2 + seed, parent=os.getppid()))
 """
 
 
@@ -40,7 +41,7 @@ def test_a_sweep_survives_a_failed_point_and_resumes(write_notebook, capsys):
 
 
 def test_a_sweep_runs_on_a_dask_cluster(write_notebook):
-    write_notebook("05_square", SQUARE, "record['results'][0]['parent'] = os.getppid()")
+    write_notebook("05_square", SQUARE)
     write_sweep("notebook: 05_square\ngrid:\n  alpha: [3, 4]")
     with LocalCluster(
         n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None

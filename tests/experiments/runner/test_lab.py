@@ -1,0 +1,42 @@
+import asyncio
+
+import pytest
+from tornado.web import HTTPError
+
+from experiments.runner.lab import KeepsReports
+
+TEXT = {"type": "file", "format": "text", "content": "changed"}
+
+
+@pytest.fixture
+def server(tmp_path):
+    for folder in ("reports", "notebooks"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "a.txt").write_text("as it was")
+    return KeepsReports(root_dir=str(tmp_path), delete_to_trash=False)
+
+
+@pytest.mark.parametrize(
+    "action",
+    [
+        lambda server: server.save(TEXT, "/reports/a.txt"),
+        lambda server: server.new_untitled("reports", "notebook"),
+        lambda server: server.delete("reports/a.txt"),
+        lambda server: server.rename("reports", "old"),
+        lambda server: server.rename("notebooks/a.txt", "reports/b.txt"),
+        lambda server: server.copy("reports/a.txt"),
+        lambda server: server.create_checkpoint("reports/a.txt"),
+    ],
+)
+def test_nothing_changes_the_published_results(server, tmp_path, action):
+    with pytest.raises(HTTPError, match="make reproduce"):
+        asyncio.run(action(server))
+    assert [path.read_text() for path in (tmp_path / "reports").iterdir()] == ["as it was"]
+
+
+def test_a_published_file_is_read_only_and_a_copy_of_it_is_not(server, tmp_path):
+    assert not asyncio.run(server.get("reports/a.txt"))["writable"]
+    assert asyncio.run(server.get_kernel_path("reports/notebooks/a.ipynb")) == "notebooks"
+    assert asyncio.run(server.copy("reports/a.txt", "notebooks/b.txt"))["writable"]
+    asyncio.run(server.save(TEXT, "notebooks/b.txt"))
+    assert (tmp_path / "notebooks/b.txt").read_text() == "changed"

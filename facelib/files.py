@@ -111,11 +111,12 @@ def printable(path: str | os.PathLike[str]) -> str:
     return os.fspath(path).encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
-def read_csv(path: Path, required: Sequence[str]) -> pd.DataFrame:
+def read_csv(path: Path, required: Sequence[str], *, comments: bool = False) -> pd.DataFrame:
     """Read a table as text, with lower-case column names and the file's line numbers as index.
 
     The header is the first row, split at commas, semicolons or tabs, that holds every required
-    column. Title rows above it, empty rows and repeats of the header are left out.
+    column. Title rows above it, empty rows and repeats of the header are left out; with
+    ``comments``, so is a row that starts with a # that is not a number's.
     """
     import pandas as pd
 
@@ -138,6 +139,8 @@ def read_csv(path: Path, required: Sequence[str]) -> pd.DataFrame:
         for row in reader:
             cells = [_ESCAPED_FORMULA.sub("", cell.strip()) for cell in row]
             if not any(cells) or _column_names(row) == header:
+                continue
+            if comments and re.match(r"#(?!\d)", cells[0]):
                 continue
             if len(cells) < needed or any(cells[len(header) :]):
                 raise csv.Error(f"{len(cells)} cells, but the header has {len(header)}")

@@ -17,9 +17,11 @@ from facelib.faces.extract import at_boxes
 from facelib.faces.pipelines import prepare
 from facelib.faces.record import Faces
 from facelib.files import PathLike
+from facelib.gallery.copies import find_copies
 from facelib.gallery.corrections import stand_in_hash
 from facelib.gallery.crawl import BOX, Crawl, locate
 from facelib.gallery.listing import once_per_face
+from facelib.gallery.quality import measure_quality
 from facelib.gallery.spelling import usual_spellings
 from facelib.gallery.store import Found
 from facelib.search.features import as_features
@@ -82,6 +84,15 @@ def from_embeddings(
     return _assemble(crawl, home, [records[row] for row in rows.index])
 
 
+def with_measures(found: Found, thumbnails: list[bytes], previous: Found | None) -> Found:
+    """Add what the pixels show: each face's quality, and which faces are copies."""
+    verdicts = dict(previous.compared.itertuples(index=False)) if previous else {}
+    copies = find_copies(found.faces, found.embeddings, found.points, thumbnails, verdicts)
+    faces = found.faces.join(measure_quality(found.faces, found.points, thumbnails))
+    compared = pd.DataFrame(verdicts.items(), columns=["pair", "copy"])
+    return replace(found, faces=faces.assign(duplicate_group=copies), compared=compared)
+
+
 def read_embeddings(source: ArrayLike | PathLike) -> np.ndarray:
     """An array of the user's, or the .npy file that holds it."""
     if isinstance(source, str | os.PathLike):
@@ -118,6 +129,7 @@ def _assemble(crawl: Crawl, home: Path, photos: Sequence[Faces]) -> tuple[Found,
         embeddings=X if len(first) == len(X) else X[first],
         points=np.concatenate([faces.points for faces in usable])[first],
         skipped=pd.DataFrame(sorted(set(crawl.skipped)), columns=["photo", "reason"]),
+        compared=pd.DataFrame(),
     )
     thumbnails = [thumbnail for faces in usable for thumbnail in faces.thumbnails]
     return found, [thumbnails[row] for row in first]

@@ -23,7 +23,7 @@ def survey(found: Found) -> Survey:
         given,
         pd.factorize(faces["photo"])[0],
         captions=captions or None,
-        copies=faces["duplicate_group"].to_numpy() if "duplicate_group" in faces else None,
+        copies=faces["duplicate_group"].to_numpy(),
         detector_scores=None if found.features == "gist" or np.isnan(scores).any() else scores,
         usual=SFACE_SCALE if found.features == "sface" else None,
     )
@@ -43,7 +43,6 @@ def decide(found: Found, surveyed: Survey, log: pd.DataFrame, before: Stored | N
         name=cleaned.labels.astype(object),
         confidence=cleaned.confidence.astype(float).round(4),
         status=cleaned.status,
-        duplicate_group=cleaned.duplicate_group,
         person=cleaned.person,
         runner_up=cleaned.runner_up,
         reason=cleaned.reason,

@@ -218,7 +218,7 @@ def open_gallery(folder: PathLike) -> Gallery:
 
 def _for_user(table: pd.DataFrame) -> pd.DataFrame:
     """A copy, with the same types whether it was just computed or read from disk."""
-    return table.infer_objects().copy()
+    return table.astype(dict.fromkeys(table.columns[table.dtypes == "O"], "str")).copy()
 
 
 def _same_faces(one: Stored, other: Stored) -> bool:

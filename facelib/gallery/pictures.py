@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from facelib.gallery.crawl import BOX
+from facelib.gallery.plots import plots_html
 from facelib.gallery.selection import Rows, rows_of, spelt
 from facelib.gallery.summary import summary
 from facelib.gallery.thumbnails import cut_thumbnails
@@ -58,7 +59,7 @@ def overview(gallery: Gallery) -> str:
         "lines": summary(gallery.stored),
         "findings": gallery.findings[:_FINDINGS_SHOWN].to_dict("records"),
         "names": [(n, counts[n], [card for card in cards if card["name"] == n]) for n in names],
-        "plots": "",
+        "plots": plots_html(faces),
     }
     return _render(overview=parts, more=len(counts) - len(names))
 

@@ -25,7 +25,9 @@ FACE_COLUMNS = [
 ]
 # The fields of `Stored`, and where the file keeps them.
 _HEADER = ("roots", "features", "pipeline", "listed", "chunks")
-_TABLES = {name: name for name in ("faces", "listing", "findings", "skipped", "changes")}
+_TABLES = {
+    name: name for name in ("faces", "listing", "compared", "findings", "skipped", "changes")
+}
 _TABLES["log"] = "corrections"
 
 
@@ -56,6 +58,8 @@ class Found:
     points: np.ndarray
     """(n, 5, 2), NaN if the detector finds none."""
     skipped: pd.DataFrame
+    compared: pd.DataFrame
+    """What `find_copies` made of pairs of faces, which spares the next run their pixels."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from facelib.errors import InputError
 from facelib.faces.pipelines import PIPELINES
 from facelib.files import Table, replacing, sha256_of, write_csv
 from facelib.gallery import corrections as log
-from facelib.gallery.build import from_embeddings, from_photos
+from facelib.gallery.build import from_embeddings, from_photos, with_measures
 from facelib.gallery.crawl import Crawl
 from facelib.gallery.decide import decide, survey
 from facelib.gallery.folders import CORRECTIONS_FILE, GALLERY_FILE, GALLERY_MARK
@@ -45,6 +45,7 @@ def update_gallery(
         found, thumbnails = from_photos(crawl, out, features or "sface", fitted, scheduler)
     if previous:
         _warn_of_losses(previous, found, out)
+    found = with_measures(found, thumbnails, previous)
     surveyed = survey(found)
 
     (out / GALLERY_MARK).touch()

@@ -102,7 +102,7 @@ def test_a_model_of_the_wrong_shape_is_explained(tmp_path, options, cause):
 
 @pytest.fixture
 def made_up(tmp_path, monkeypatch):
-    """Five names of 12 faces, whose photos are not here. The last face belongs to the first name."""
+    """Five names of 12 faces, without their photos. The last face belongs to the first name."""
     monkeypatch.chdir(tmp_path)
     rng, people = np.random.default_rng(0), np.repeat(np.arange(5), 12)
     table = pd.DataFrame({"photo": [f"{i}.pgm" for i in range(60)], "name": people + 100})

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from facelib.refine.estimator import LabelRefiner
     from facelib.refine.graph import knn_graph
     from facelib.refine.solve import refine_labels
+    from facelib.wikimedia.collect import collect
 
 __version__ = "1.0.0"
 __all__ = [
@@ -18,6 +19,7 @@ __all__ = [
     "LabelRefiner",
     "clean_labels",
     "clean_photos",
+    "collect",
     "find_faces",
     "find_subject",
     "knn_graph",
@@ -31,6 +33,7 @@ _HOMES = {
     "LabelRefiner": "facelib.refine.estimator",
     "clean_labels": "facelib.clean.labels",
     "clean_photos": "facelib.gallery.gallery",
+    "collect": "facelib.wikimedia.collect",
     "find_faces": "facelib.gallery.find",
     "find_subject": "facelib.biography.subject",
     "knn_graph": "facelib.refine.graph",

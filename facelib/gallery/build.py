@@ -87,7 +87,7 @@ def from_embeddings(
 def with_measures(found: Found, thumbnails: list[bytes], previous: Found | None) -> Found:
     """Add what the pixels show: each face's quality, and which faces are copies."""
     verdicts = dict(previous.compared.itertuples(index=False)) if previous else {}
-    copies = find_copies(found.faces, found.embeddings, found.points, thumbnails, verdicts)
+    copies = find_copies(found.faces, found.embeddings, found.points, thumbnails, verdicts=verdicts)
     faces = found.faces.join(measure_quality(found.faces, found.points, thumbnails))
     compared = pd.DataFrame(verdicts.items(), columns=["pair", "copy"])
     return replace(found, faces=faces.assign(duplicate_group=copies), compared=compared)

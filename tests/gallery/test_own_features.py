@@ -111,7 +111,7 @@ def made_up(tmp_path, monkeypatch):
     return table.assign(x=-1.375, y=2, w=60.0, h=70), X
 
 
-@pytest.mark.filterwarnings("ignore:.*not at hand")
+@pytest.mark.filterwarnings("ignore:.*at hand")
 def test_embeddings_need_no_model_and_no_photo(made_up, orl_root, facelib, monkeypatch):
     table, X = made_up
     monkeypatch.setenv("FACELIB_MODELS", "nowhere")
@@ -131,7 +131,7 @@ def test_embeddings_need_no_model_and_no_photo(made_up, orl_root, facelib, monke
     assert "Nothing has changed" not in said
 
 
-@pytest.mark.filterwarnings("ignore:.*not at hand")
+@pytest.mark.filterwarnings("ignore:.*at hand")
 def test_embeddings_that_do_not_match_leave_the_gallery_whole(made_up, orl_root, facelib, tmp_path):
     table, X = made_up
     shutil.copy(orl_root / "s01/01.pgm", "0.pgm")

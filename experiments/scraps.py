@@ -26,7 +26,8 @@ def glue(kind: str, name: str, data: dict[str, Any], markdown: str = "") -> None
         return
     scrap = {"name": name, "data": data, "encoder": "json", "version": 1}
     shown = {"text/markdown": markdown} if markdown else {"text/plain": ""}
-    about = {"scrapbook": {"name": name, "data": True, "display": False}, "kind": kind}
+    about: dict[str, Any] = {"kind": kind, "order": list(data)}  # A saved notebook sorts keys.
+    about["scrapbook"] = {"name": name, "data": True, "display": False}
     display({_MEDIA_TYPE: scrap, **shown}, metadata=about, raw=True)
 
 
@@ -48,7 +49,7 @@ def record_of(notebook: nbformat.NotebookNode) -> dict[str, Any]:
     }
     for output in (output for cell in notebook.cells for output in cell.get("outputs", [])):
         if (kind := output.get("metadata", {}).get("kind")) in record:
-            data = output.data[_MEDIA_TYPE]["data"]
+            data = {key: output.data[_MEDIA_TYPE]["data"][key] for key in output.metadata["order"]}
             if isinstance(record[kind], list):
                 record[kind].append(data)
             else:

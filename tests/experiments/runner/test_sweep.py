@@ -36,6 +36,7 @@ def test_a_sweep_survives_a_failed_point_and_resumes(write_notebook, capsys):
     assert main(["sweep", "grid.yml"]) == 0
     assert "1 to run, 1 up to date" in capsys.readouterr().out
     table = pd.read_csv("build/sweeps/grid/results.csv")
+    assert " ".join(table) == "alpha features square parent status profile folder"
     assert table[["alpha", "square"]].to_numpy().tolist() == [[0.1, 1.01], [2, 5]]
     assert Image.open("build/sweeps/grid/results.png").width > 300
 

@@ -59,7 +59,9 @@ def web16(sandbox):
 @pytest.fixture(scope="session")
 def wikipedia(sandbox):
     """The folder of real pages, saved HTML and recorded replies."""
-    return _or_skip("the Wikipedia pages (FACELIB_DATA)", lambda: datasets.local_set("wikipedia"))
+    what = "the Wikipedia pages and replies (FACELIB_DATA)"
+    folder = _or_skip(what, lambda: datasets.local_set("wikipedia"))
+    return folder if (folder / "api").is_dir() else pytest.skip(f"needs {what}")
 
 
 @pytest.fixture(scope="session")

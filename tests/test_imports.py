@@ -17,7 +17,7 @@ EDGES = {
     "settings": set(),
     "files": {"errors"},
     "workers": {"errors"},
-    "download": {"errors", "files", "settings"},
+    "download": {"errors", "files", "settings", "workers"},
     "credits": {"files"},
     "search": {"errors"},
     "refine": {"errors", "search"},

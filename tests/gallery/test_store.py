@@ -17,6 +17,7 @@ from facelib.faces.gist import Gist
 from facelib.files import read_csv, write_csv
 from facelib.gallery.corrections import FORMAT_1_COLUMNS, read_corrections
 from facelib.gallery.store import field_values, load_gallery, salvage_log
+from facelib.gallery.thumbnails import cut_thumbnails
 
 OLD = Path(__file__).parent / "format1"
 FORMATS = sorted(OLD.parent.glob("format*"))
@@ -71,6 +72,21 @@ def test_format_1_is_corrected_without_its_photos(old):
     assert len(again.corrections) == 4
     pd.testing.assert_frame_equal(again.faces, gallery.faces)
     assert np.array_equal(again.embeddings, open_gallery(OLD).embeddings)
+
+
+def test_format_1_keeps_its_thumbnails_and_rows_and_reports_a_narrowed_correction(old, orl_root):
+    gallery = open_gallery(old / "with-page")
+    rows = read_csv(gallery.folder / "faces.csv", ["photo"])[["photo", "given_name"]]
+    assert (len(rows), len(gallery.faces)) == (22, 20) and "renamed" not in {*gallery.faces.status}
+    thumbnails = gallery.thumbnails(range(20))
+    photos = gallery.faces.assign(photo=gallery.faces["photo"].str.replace(".png", ".pgm"))
+    assert thumbnails == cut_thumbnails(photos, orl_root).tolist()
+
+    changes = gallery.correct("Cy", "Eve")
+    assert changes.query("name == 'Ada'")["photo"].str.startswith("s01").sum() == 7
+    assert "narrowed_correction" in set(gallery.findings["kind"])
+    assert open_gallery(gallery.folder).thumbnails(range(20)) == thumbnails
+    assert read_csv(gallery.folder / "faces.csv", ["photo"])[["photo", "given_name"]].equals(rows)
 
 
 def test_format_1_is_exported_and_cleaned_again(old, old_table, orl_root, tmp_path):

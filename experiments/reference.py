@@ -1,0 +1,55 @@
+"""Write docs/reference/ from the public docstrings: python -m experiments.reference"""
+
+import inspect
+import re
+from pathlib import Path
+from typing import Any
+
+import facelib
+
+FOLDER = Path(__file__).resolve().parents[1] / "docs" / "reference"
+METHODS = {"Gallery": ["show", "name", "correct", "withdraw", "review", "export", "overlap"]}
+
+
+def pages() -> dict[str, str]:
+    """Each page's text, by its file name."""
+    return {f"{name}.md": _page(name) for name in facelib.__all__}
+
+
+def _page(name: str) -> str:
+    public = getattr(facelib, name)
+    parts = [f"# {name}", *([] if name in METHODS else [_call(name, public)]), _markdown(public)]
+    for method in METHODS.get(name, []):
+        function = getattr(public, method)
+        parts += [f"## {method}", _call(f"gallery.{method}", function, 1), _markdown(function)]
+    return "\n\n".join(parts) + "\n"
+
+
+def _call(name: str, function: Any, skipped: int = 0) -> str:
+    parameters = list(inspect.signature(function).parameters.values())[skipped:]
+    bare = inspect.Signature([p.replace(annotation=p.empty) for p in parameters])
+    return f"`{name}{bare}`"
+
+
+def _markdown(public: Any) -> str:
+    """A docstring in NumPy's style, as Markdown."""
+    text = (inspect.getdoc(public) or "").replace("``", "`")
+    text = re.sub(r"(?m)^>>>.*(\n.+)*", r"```pycon\n\g<0>\n```", text)
+    parts = re.split(r"(?m)^(\w[\w ]*)\n-{3,}\n", text)
+    blocks = [parts[0].strip()]
+    for title, body in zip(parts[1::2], parts[2::2], strict=True):
+        if title in ("Parameters", "Returns", "Attributes"):
+            body = re.sub(r"(?m)^(\S.*?)(?: : (.*))?((?:\n {4}.*)+)", _item, body)
+        blocks += [f"**{title}**", body.strip()]
+    return "\n\n".join(blocks)
+
+
+def _item(found: re.Match[str]) -> str:
+    kind = f" ({found[2]})" if found[2] else ""
+    return f"- `{found[1]}`{kind}: {' '.join(found[3].split())}"
+
+
+if __name__ == "__main__":
+    FOLDER.mkdir(exist_ok=True)
+    for file, page in pages().items():
+        (FOLDER / file).write_text(page, encoding="utf-8")

@@ -106,3 +106,9 @@ def test_an_edit_shows_in_the_figure(path, tmp_path):
 def test_a_shipped_sweep_fits_its_notebook(path, monkeypatch):
     monkeypatch.chdir(ROOT)
     assert len(read_sweep(path).points()) > 1
+
+
+def test_the_contents_page_lists_every_notebook():
+    page = (ROOT / "notebooks/README.md").read_text(encoding="utf-8")
+    listed = re.findall(r"\*\*\[\d\d\. .*?\]\((.*?)\)\*\*", page)
+    assert sorted(listed) == sorted(path.name for path in ROOT.glob("notebooks/*.ipynb"))

@@ -115,7 +115,7 @@ def _run(job: Job, executed: Path, output: Path) -> str:
 
 
 def _tidy(path: Path, root: Path) -> None:
-    """Drop what belongs to the machine and the moment: paths, times, progress bars, warnings."""
+    """Drop what belongs to the machine and the moment: paths, times, widgets, warnings."""
     folders = {
         str(settings.data_dir()): "$FACELIB_DATA",
         str(settings.models_dir() or settings.cache_dir()): "$FACELIB_MODELS",
@@ -125,6 +125,7 @@ def _tidy(path: Path, root: Path) -> None:
     machine_path = re.compile("|".join(map(re.escape, sorted(folders, key=len, reverse=True))))
     notebook = nbformat.read(path, 4)
     del notebook.metadata["papermill"]
+    notebook.metadata.pop("widgets", None)
     for cell in notebook.cells:
         cell.metadata = {"tags": cell.metadata["tags"]} if cell.metadata.get("tags") else {}
         if "injected-parameters" in cell.metadata.get("tags", []):
@@ -139,6 +140,7 @@ def _tidy(path: Path, root: Path) -> None:
         ]
         for output in cell.outputs:
             content = output.get("data", output)
+            content.pop("application/vnd.jupyter.widget-view+json", None)
             for key in [key for key in content if key.startswith("text")]:
                 content[key] = machine_path.sub(lambda found: folders[found[0]], content[key])
     nbformat.write(notebook, path)

@@ -1,7 +1,5 @@
 """Write a results folder's pages, thumbnails and manifest from its notebooks' records."""
 
-import base64
-import io
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -13,7 +11,6 @@ from experiments.notebook import TARGET
 from experiments.runner import claims, results
 from experiments.runner.markdown import bullets, table
 from experiments.runner.notebooks import every_notebook, title_of
-from experiments.scraps import read_notebook
 from facelib.files import replacing, write_csv
 
 Records = dict[str, dict[str, Any]]
@@ -78,7 +75,8 @@ def write_report(folder: Path, profile: str, lacking: Mapping[str, str]) -> None
     results.write_json(_manifest(records, profile), folder / "manifest.json")
     write_csv(pd.DataFrame(every_claim, columns=_CLAIM_COLUMNS), folder / "claims.csv")
     for name, record in records.items():
-        _write_thumbnail(folder, name, record)
+        if figure := _main_figure(record):
+            _write_thumbnail(folder / figure, folder / "thumbnails" / f"{name}.png")
     for name, sections in pages.items():
         with replacing(folder / name) as draft:
             draft.write_text("\n\n".join(sections) + "\n", encoding="utf-8")
@@ -161,15 +159,9 @@ def _notebook_link(name: str) -> str:
     return f"[{name}](notebooks/{name}.ipynb)"
 
 
-def _write_thumbnail(folder: Path, name: str, record: dict[str, Any]) -> None:
-    """For the contents page. A notebook that keeps no figure gives the first picture it shows."""
-    if figure := _main_figure(record):
-        pngs = [(folder / figure).read_bytes()]
-    else:
-        cells = read_notebook(folder / "notebooks" / f"{name}.ipynb").cells
-        shown = [out.get("data", {}) for cell in cells for out in cell.get("outputs", [])]
-        pngs = [base64.b64decode(data["image/png"]) for data in shown if "image/png" in data]
-    picture = Image.open(io.BytesIO(pngs[0])) if pngs else Image.new("RGB", _THUMBNAIL, "white")
-    small = ImageOps.pad(picture.convert("RGB"), _THUMBNAIL, Image.Resampling.LANCZOS, "white")
-    (folder / "thumbnails").mkdir(exist_ok=True)
-    small.quantize(128).save(folder / "thumbnails" / f"{name}.png", optimize=True)
+def _write_thumbnail(figure: Path, path: Path) -> None:
+    """For the contents page."""
+    with Image.open(figure) as picture:
+        small = ImageOps.pad(picture.convert("RGB"), _THUMBNAIL, Image.Resampling.LANCZOS, "white")
+    path.parent.mkdir(exist_ok=True)
+    small.quantize(128, Image.Quantize.MAXCOVERAGE).save(path, optimize=True)

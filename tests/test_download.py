@@ -116,9 +116,13 @@ def test_offline_forbids_a_download_that_would_work(site, tmp_path, monkeypatch)
 def test_a_model_comes_from_the_hub_or_names_both_ways_out(site, monkeypatch):
     monkeypatch.delenv("FACELIB_MODELS", raising=False)
     model = models.Model("team/net", "net.onnx", sha256(b"weights"))
-    with pytest.raises(Unavailable, match=r"FACELIB_MODELS.*--features gist"):
+    with pytest.raises(Unavailable, match=r'FACELIB_MODELS.*features="gist"'):
         model.locate()
     site.files["team/net/resolve/main/net.onnx"] = b"weights"
+    assert model.locate().read_bytes() == b"weights"
+    model.locate().unlink()
+    zoo = "media/opencv/opencv_zoo/47534e27c9851bb1128ccc0102f1145e27f23f98/models/net/net.onnx"
+    site.files[zoo] = site.files.pop("team/net/resolve/main/net.onnx")
     assert model.locate().read_bytes() == b"weights"
 
 

@@ -26,7 +26,7 @@ from facelib.faces.sface import SFace
 
 def features(sizes: Sizes) -> Record:
     """`extract` beside the loop of OpenCV's own tutorial, and three ways to run SFace."""
-    photos, pipeline = _photos(), SFace()
+    photos, pipeline = real_photos(), SFace()
     paths = [photos.paths[row] for row in np.random.default_rng(0).permutation(len(photos))]
     measured, others = paths[: sizes.photos], paths[-(sizes.photos // 10) :]
     record: Record = {"data": photos.title, "photos": len(measured)}
@@ -55,7 +55,7 @@ def features(sizes: Sizes) -> Record:
 
 def clean_again(sizes: Sizes) -> Record:
     """The whole command, start of Python included, first with a cold cache and then unchanged."""
-    photos, models = _photos(), SFace().detector.parent
+    photos, models = real_photos(), SFace().detector.parent
     chosen = photos.take(np.isin(photos.names, np.unique(photos.names)[: sizes.folders]))
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
@@ -71,7 +71,7 @@ def clean_again(sizes: Sizes) -> Record:
     return {"data": photos.title, "photos": len(chosen), "first": first, "again": again}
 
 
-def _photos() -> datasets.PhotoSet:
+def real_photos() -> datasets.PhotoSet:
     """web16, or else as many photos from LFW."""
     try:
         return datasets.web16()

@@ -13,7 +13,8 @@ import numpy as np
 from experiments.datasets import PhotoSet, lfw
 from experiments.face_sets import central_faces
 from experiments.verification.benchmark import LFW_BOX, outside_view_2, read_grey
-from facelib.faces.aligner import SHIPPED, fit_aligner, save_aligner
+from experiments.verification.fit_aligner import fit_aligner, save_aligner
+from facelib.faces.aligner import SHIPPED
 from facelib.faces.sface import SFace
 from facelib.files import replacing
 from facelib.verify.csml import Csml

@@ -1,7 +1,7 @@
 """What YuNet's first look gets wrong: turned photos, small faces in large ones, and repeats.
 
 The first look's record alone says whether to go further. So ordinary photos cost no more, and a
-cached first look can be judged without its photo. `experiments/benchmarks/photos.py` measures
+cached first look can be judged without its photo. The benchmark `further_look` measures
 what the thresholds recover, and what they disturb.
 """
 

@@ -22,7 +22,7 @@ WINDOW = TAPS * TAPS * DIRECTIONS
 SHARPNESS, DOUBT = 30.0, 0.2
 
 _STEPS = np.arange(-REACH, REACH + 1)
-_GRID = CELL * (_STEPS + 1j * _STEPS[:, None]).ravel()
+GRID = CELL * (_STEPS + 1j * _STEPS[:, None]).ravel()
 # Every way to take one candidate, or none (-1), for each keypoint, with two or more taken.
 _CHOICES = np.array(
     [c for c in product(range(-1, CANDIDATES), repeat=KEYPOINTS) if c.count(-1) <= KEYPOINTS - 2]
@@ -43,7 +43,7 @@ class KeypointModel:
 
     def candidates(self, crop: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The three best local maxima of each classifier: places and log odds, both (5, 3)."""
-        windows, places = _windows(crop, self.mean)
+        windows, places = windows_around(crop, self.mean)
         outputs = windows @ self.filters[:, :-1] + self.filters[:, -1:]
         maps = outputs[..., 0].reshape(KEYPOINTS, len(_STEPS), len(_STEPS))
         peaks = np.array([np.where(m == cv2.dilate(m, np.ones((3, 3))), m, -1) for m in maps])
@@ -74,47 +74,11 @@ class KeypointModel:
             block = np.ix_(subset.repeat(2), subset.repeat(2))
             precisions[i][block] = np.linalg.inv(self.covariance[block])
             log_volume = np.linalg.slogdet(2 * np.pi * self.covariance[block])[1] / 2
-            log_constants[i] = subset.sum() * np.log(CELL**2 * len(_GRID)) - log_volume
+            log_constants[i] = subset.sum() * np.log(CELL**2 * len(GRID)) - log_volume
         return precisions, log_constants
 
 
-def fit_keypoints(crops: np.ndarray, points: np.ndarray, *, ridge: float = 3e-3) -> KeypointModel:
-    """Fit one pose's model to `crops` (n, 96, 96) and their true `points` (n, 5).
-
-    The score is a ridge regression onto a bump at the keypoint; the step, one onto the way there.
-    """
-    rng = np.random.default_rng(0)
-    mean = points.mean(axis=0)
-    near, far, keypoint = 12, 24, np.arange(KEYPOINTS)[:, None]
-    gram = np.zeros((2, KEYPOINTS, WINDOW + 1, WINDOW + 1))
-    moments = np.zeros((KEYPOINTS, WINDOW + 1, 3))
-    for batch in np.array_split(np.arange(len(crops)), -(-len(crops) // 200)):
-        samples, ways = [], []
-        for i in batch:
-            windows, places = _windows(crops[i], mean)
-            way = points[i, :, None] - places
-            anywhere = rng.integers(len(_GRID), size=(KEYPOINTS, far))
-            drawn = keypoint, np.hstack([np.argsort(abs(way))[:, :near], anywhere])
-            samples.append(windows[drawn])
-            ways.append(way[drawn])
-        X = np.pad(np.hstack(samples), ((0, 0), (0, 0), (0, 1)), constant_values=1)
-        way = np.hstack(ways).astype(np.complex64)
-        close = np.tile(np.arange(near + far) < near, len(batch))
-        for k in range(KEYPOINTS):
-            nearby = X[k, close]
-            gram[:, k] += X[k].T @ X[k], nearby.T @ nearby
-            moments[k, :, 0] += np.exp(-(abs(way[k]) ** 2) / (2 * 2.5**2)) @ X[k]
-            moments[k, :, 1:] += nearby.T @ np.c_[way[k, close].real, way[k, close].imag]
-    gram += ridge * near * len(crops) * np.diag(np.r_[np.ones(WINDOW), 0])
-    filters = np.dstack(
-        [np.linalg.solve(gram[0], moments[..., :1]), np.linalg.solve(gram[1], moments[..., 1:])]
-    )
-    # The last term allows for the candidates' own error.
-    covariance = np.cov((points - mean).view(float).T) + 0.25 * np.eye(2 * KEYPOINTS)
-    return KeypointModel(filters.astype(np.float32), mean, covariance)
-
-
-def _windows(crop: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def windows_around(crop: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """What the classifiers read around `centres`, (5, places, 392), and those places."""
     margin = REACH + TAPS - 1
     cells = np.pad(_gradient_cells(crop), ((margin, margin), (margin, margin), (0, 0)))
@@ -124,7 +88,7 @@ def _windows(crop: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np.ndar
     windows = np.empty((KEYPOINTS, side, side, TAPS, TAPS, DIRECTIONS), np.float32)
     for k, start in enumerate(starts):
         windows[k] = view[int(start.imag) :, int(start.real) :][:side, :side]
-    return windows.reshape(KEYPOINTS, -1, WINDOW), CELL * starts[:, None] + _GRID
+    return windows.reshape(KEYPOINTS, -1, WINDOW), CELL * starts[:, None] + GRID
 
 
 def _gradient_cells(crop: np.ndarray) -> np.ndarray:

@@ -9,6 +9,10 @@ from facelib.errors import Unavailable
 from facelib.files import sha256_of
 
 _HUB = "https://huggingface.co"
+_ZOO = (
+    "https://media.githubusercontent.com/media/opencv/opencv_zoo/"
+    "47534e27c9851bb1128ccc0102f1145e27f23f98/models"
+)
 
 
 @dataclass(frozen=True)
@@ -22,8 +26,11 @@ class Model:
         folder = settings.models_dir()
         try:
             if folder is None:
-                url = f"{_HUB}/{self.repository}/resolve/main/{self.file}"
-                return fetch(url, self.sha256, settings.cache_dir() / "models" / self.file)
+                urls = [
+                    f"{_HUB}/{self.repository}/resolve/main/{self.file}",
+                    f"{_ZOO}/{self.repository.partition('/')[2]}/{self.file}",
+                ]
+                return fetch(urls, self.sha256, settings.cache_dir() / "models" / self.file)
             path = folder / self.file
             if not path.is_file():
                 raise Unavailable(f"FACELIB_MODELS holds no {self.file}")
@@ -34,8 +41,8 @@ class Model:
             raise Unavailable(
                 f"{error}. Set FACELIB_MODELS to a folder that holds {YUNET.file} and "
                 f"{SFACE.file} (from {YUNET.repository} and {SFACE.repository} on Hugging "
-                "Face), or use features that need no model: --features gist for clean, "
-                "--features lbp for subject."
+                'Face), or do without models: `features="gist"` for cleaning, `features="lbp"` '
+                "for a page's subject."
             ) from error
 
 

@@ -25,16 +25,6 @@ class PoseClassifier:
         return int(np.argmax(self.weights @ hog(crop) + self.bias))
 
 
-def fit_pose(crops: np.ndarray, poses: np.ndarray, *, cost: float = 0.02) -> PoseClassifier:
-    """Train on `crops` (n, 96, 96) and their mirror images, which have the opposite pose."""
-    from sklearn.svm import LinearSVC
-
-    features = [hog(crop) for crop in (*crops, *crops[:, :, ::-1])]
-    svm = LinearSVC(C=cost, class_weight="balanced", dual=True, tol=0.01, random_state=0)
-    svm.fit(features, np.r_[poses, RIGHT - poses])
-    return PoseClassifier(svm.coef_.astype(np.float32), svm.intercept_.astype(np.float32))
-
-
 def hog(crop: np.ndarray) -> np.ndarray:
     """Dalal and Triggs's descriptor of the box in the middle of a crop, with signed gradients."""
     margin = (CROP - FACE) // 2
@@ -52,5 +42,5 @@ def pose_of_yaw(yaws: np.ndarray) -> np.ndarray:
 
 
 @cache
-def _descriptor() -> cv2.HOGDescriptor:
+def _descriptor() -> "cv2.HOGDescriptor":
     return cv2.HOGDescriptor((FACE, FACE), (16, 16), (8, 8), (8, 8), 12, _signedGradient=True)

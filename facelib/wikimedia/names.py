@@ -30,7 +30,7 @@ def read_names(source: files.Table | Iterable[str]) -> list[str]:
         table = source if isinstance(source, pd.DataFrame) else pd.DataFrame({"name": list(source)})
         where, entries = "`names`", list(files.read_table(table, ["name"], "names")[0]["name"])
     names: dict[str, str] = {}
-    for name in map(plain_text, entries):
+    for name in (plain_text(_COLOUR_CODE.sub("", entry)) for entry in entries):
         if any(map(str.isalnum, name)) and not _NOT_A_NAME.fullmatch(name):
             # Spellings that differ only in case, underscores or unsafe marks are one person.
             names.setdefault(files.folder_name(name).replace("_", " ").casefold(), name)
@@ -40,7 +40,7 @@ def read_names(source: files.Table | Iterable[str]) -> list[str]:
 
 
 def _entries(path: Path) -> list[str]:
-    text = _COLOUR_CODE.sub("", files.read_text(path))
+    text = files.read_text(path)
     if "\0" in text:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8 (or 'CSV UTF-8')")
     lines = [line.strip() for line in text.splitlines() if not line.lstrip().startswith("#")]
@@ -55,4 +55,4 @@ def _entries(path: Path) -> list[str]:
                 (cell[1] or cell[2] or "").replace('""', '"') if cell else line
                 for cell, line in zip(cells, lines, strict=True)
             ]
-    return list(files.read_csv(path, required=["name"])["name"])
+    return list(files.read_csv(path, required=["name"], comments=True)["name"])

@@ -164,6 +164,7 @@ def test_names_stay_text_in_the_search(wiki, collect):
         ("names.txt", "Name\n# Poets, and others\nZoë Lee\nKing, Jr.\n"),
         ("names.txt", "\x1b[0m\x1b[01;34mZoë Lee\x1b[0m\n\x1b[01;34mKing, Jr.\x1b[0m\n"),
         ("names.csv", 'name,photos\n# Poets\nZoë Lee,2\n"King, Jr.",3\nGrand Total,5\n'),
+        ("names.csv", '#,name\n# Poets, living, or not\n1,\x1b[32mZoë Lee\x1b[0m\n#2,"King, Jr."'),
         ("names.csv", "My list;\n\nId;NAME\n1;Zoë Lee\n;\n2;King, Jr.\n"),
     ],
 )

@@ -3,7 +3,8 @@ import numpy as np
 import pytest
 
 from experiments.verification.benchmark import ORL_BOX, read_grey
-from facelib.faces.aligner import fit_aligner, load_aligner, save_aligner
+from experiments.verification.fit_aligner import fit_aligner, save_aligner
+from facelib.faces.aligner import load_aligner
 from facelib.faces.five_points import MIRRORED_ORDER
 from facelib.faces.frames import Frame
 from facelib.faces.patches import aligned_patch, box_patch

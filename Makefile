@@ -51,11 +51,14 @@ bench: setup ## Measure speed beside the peers and write docs/performance.md; ne
 	$(RUN) pip install --quiet --constraint requirements.lock --editable ".[bench]"
 	$(RUN) experiments.benchmarks $(ARGS)
 
+# A .venv of another Python is made anew, unless it works and no PYTHON was named.
+identity = $$("$(1)" -c 'import sys; print(sys.base_prefix, sys.version)' 2>/dev/null || echo "no $(1)")
 .venv/.installed: requirements.lock pyproject.toml
 	@test -n "$(PYTHON)" || { echo "facelib needs Python 3.11 to 3.14; name it with PYTHON=PATH" >&2; exit 2; }
 	@echo "Installing into .venv, which takes a few minutes the first time." >&2
-	@# A .venv whose installation never finished may be of the wrong Python, so it is made anew.
-	@test -f $@ -a -x .venv/bin/python || "$(PYTHON)" -m venv --clear .venv
-	@rm -f $@
+	@test -f $@ -a "$(origin PYTHON)" = file -a -x .venv/bin/python \
+		|| test "$(call identity,.venv/bin/python)" = "$(call identity,$(PYTHON))" \
+		|| "$(PYTHON)" -m venv --clear .venv
+	@test -x .venv/bin/pip || "$(PYTHON)" -m venv .venv
 	@$(RUN) pip install --quiet --disable-pip-version-check --requirement requirements.lock --editable .
 	@touch $@

@@ -27,11 +27,11 @@ __all__ = ["Notebook", "gather"]
 
 TARGET = "Our target"
 _CHECKOUT = Path(__file__).resolve().parents[1]
-_WHAT_NEXT = (
-    "The notebook stops here. `make reproduce` downloads the data sets and models, and "
-    'data/README.md says where to put them by hand. With `profile = "sample"` in the parameters '
-    "cell, LFW is not needed."
-)
+_WHAT_NEXT = [
+    "The notebook stops here, for want of the input above.",
+    "In a terminal, `make data` downloads the data sets and models. Then run all cells again.",
+    'Or set `profile = "sample"` in the parameters cell, which needs no LFW.',
+]
 
 
 class Notebook:
@@ -197,7 +197,7 @@ def _stop() -> BaseException:
     shows the real one as a crash, so this one has only its name."""
     if get_ipython() is None:
         return SystemExit(0)
-    return type("SystemExit", (BaseException,), {"_render_traceback_": lambda _: [_WHAT_NEXT]})()
+    return type("SystemExit", (BaseException,), {"_render_traceback_": lambda _: _WHAT_NEXT})()
 
 
 def _output_folders() -> list[Path]:

@@ -8,10 +8,10 @@ import math
 import os
 import re
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
-import yaml
 from IPython import get_ipython
 
 from facelib.errors import InputError
@@ -88,7 +88,9 @@ def _plain(value: Any, is_list: bool = False) -> Any:
     if isinstance(value, list | tuple | range):
         return [_plain(item) for item in value]
     if is_list and isinstance(value, str):
-        return yaml.safe_load(f"[{value.strip(' []()')}]")
+        with suppress(ValueError):
+            return _read_like([None], value)  # Numbers, if that is what it holds.
+        return _read_like([], value)
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     return [value] if is_list else value

@@ -109,6 +109,6 @@ def _failure(notebook: nbformat.NotebookNode) -> str:
     code = [cell for cell in notebook.cells if cell.cell_type == "code" and cell.source]
     for output in (output for cell in code for output in cell.outputs):
         if output.output_type == "error":
-            stopped = output.ename == "SystemExit"  # By `Notebook.required`.
+            stopped = (output.ename, output.evalue) == ("SystemExit", "")  # By `Notebook.required`.
             return "" if stopped else " ".join(f"{output.ename}: {output.evalue}".split())
     return "" if all(cell.execution_count for cell in code) else "it was not run to its end"

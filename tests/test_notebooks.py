@@ -96,6 +96,8 @@ def test_an_edit_shows_in_the_figure(path, tmp_path):
 
     assert before
     assert pictures(notebook.cells[figure]) not in ([], before)
+    if record["parameters"]:  # The contents page shows a figure of each.
+        assert any(exhibit.startswith("figures/") for exhibit in record["exhibits"])
     shown = {Path(exhibit).stem for exhibit in record["exhibits"]}
     assert {name for claim in record["claims"] for name in claim["see"]} <= shown
     places = [(claim["text"], claim["where"], claim["data"]) for claim in record["claims"]]

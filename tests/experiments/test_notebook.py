@@ -188,7 +188,7 @@ def test_a_notebook_of_release_1_0_keeps_every_run_of_a_papermill_loop(tmp_path,
         values = {"profile": "sample", "ks": "[5,10]", "alpha": alpha}
         done = papermill.execute_notebook("old.ipynb", f"runs/{alpha}.ipynb", values)
 
-    assert "make reproduce" in done.cells[-2].outputs[-1].traceback[0]
+    assert "make data" in "".join(done.cells[-2].outputs[-1].traceback)
     table = gather("runs").sort_values("alpha")
     assert table.dropna()[["alpha", "total"]].to_numpy().tolist() == [[0.1, 30.1], [0.5, 30.5]]
     assert set(table["status"]) == {"done", "not run: LFW. no LFW"}

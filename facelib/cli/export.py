@@ -1,10 +1,11 @@
 """``facelib export``: a gallery's named faces as a folder for each name."""
 
 import argparse
+import inspect
 import sys
 from pathlib import Path
 
-from facelib.gallery.export import MANIFEST
+from facelib.gallery.export.layout import MANIFEST
 from facelib.gallery.gallery import open_gallery
 
 
@@ -25,12 +26,41 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--min-confidence", type=float, default=0, metavar="C", help="leave out faces below C")
     add("--min-size", type=int, default=0, metavar="PIXELS", help="leave out smaller faces")
-    add("--no-duplicates", action="store_true", help="keep only the largest of near-copies")
+    add("--min-sharpness", type=float, metavar="S", help="leave out more blurred faces (0 to 1)")
+    add("--max-yaw", type=float, metavar="DEGREES", help="leave out heads turned further")
+    add("--min-detector-score", type=float, metavar="S", help="leave out less certain detections")
+    add("--no-duplicates", action="store_true", help="keep only the largest of each set of copies")
+    add("--min-per-name", type=int, metavar="N", help="leave out names with fewer faces")
+    add("--max-per-name", type=int, metavar="N", help="keep at most N faces of each name")
+    add(
+        "--exclude",
+        type=Path,
+        action="append",
+        metavar="OTHER",
+        help="leave out the people and photos of another gallery; may be repeated",
+    )
+    add("--split", type=float, metavar="SHARE", help="put this share in test/, the rest in train/")
+    add(
+        "--split-by",
+        choices=["name", "people"],
+        default="name",
+        help="split each name's faces (the default), or keep each person on one side",
+    )
+    add("--pairs", type=int, metavar="N", help="write N verification pairs in LFW's format")
+    add("--seed", type=int, default=0, help="decides the split, the cap and the pairs (default 0)")
     add("--photos", type=Path, metavar="FOLDER", help="where the photos are now, if they moved")
 
 
 def run(args: argparse.Namespace) -> None:
-    flags = ("kind", "margin", "size", "min_confidence", "min_size", "no_duplicates", "photos")
-    manifest = open_gallery(args.gallery).export(args.out, **{f: getattr(args, f) for f in flags})
+    export = open_gallery(args.gallery).export
+    manifest = export(
+        **{name: getattr(args, name) for name in inspect.signature(export).parameters}
+    )
+    for reason, count in manifest.attrs["left_out"].items():
+        flag = f"--{reason.strip('`').replace('_', '-').replace('=', ' ')}"
+        print(f"Faces left out: {count:,} ({flag if '`' in reason else reason})", file=sys.stderr)
+    if args.split:
+        sides = manifest["split"].value_counts()
+        print(*(f"Faces in {side}/: {n:,}." for side, n in sides.items()), file=sys.stderr)
     count = manifest["file"].nunique()
     print(f"Files written: {count:,}, listed in {args.out / MANIFEST}", file=sys.stderr)

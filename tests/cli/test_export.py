@@ -1,12 +1,20 @@
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
+from facelib import open_gallery
 from facelib.credits import Credit, write_credits
+from facelib.errors import InputError
 from facelib.files import read_csv
 from facelib.gallery.store import load_gallery
+
+RELEASED_HEADER = (
+    "file,name,photo,sha256,x,y,w,h,confidence,status,duplicate_group,"
+    "rank,source,author,licence,licence_url"
+)
 
 
 @pytest.fixture
@@ -17,7 +25,8 @@ def out(tmp_path):
 def manifest(out):
     """The manifest, which must list exactly the files in the names' folders."""
     rows = read_csv(out / "manifest.csv", ["file"]).astype(dict.fromkeys("xywh", int))
-    assert set(rows["file"]) == {path.relative_to(out).as_posix() for path in out.glob("*/*")}
+    found = {path.relative_to(out).as_posix() for path in out.glob("*/**/*") if path.is_file()}
+    assert set(rows["file"]) == found
     return rows
 
 
@@ -92,3 +101,165 @@ def test_moved_or_changed_photos(gallery, photos, out, facelib, tmp_path):
     (photos / before["photo"].iloc[0]).write_bytes(b"another photo")
     assert "has changed" in facelib("export", gallery, "--out", out, "--photos", photos).err
     assert manifest(out)["photo"].tolist() == before["photo"].tolist()[1:]
+
+
+def test_the_released_paths_and_columns(gallery, out, facelib):
+    facelib("export", gallery, "--out", out)
+    assert (out / "manifest.csv").read_text(encoding="utf-8").splitlines()[0] == RELEASED_HEADER
+    for row in manifest(out).itertuples():
+        home, stem = row.name.replace("<b>", "_b_"), Path(row.photo).stem
+        assert row.file == f"{home}/{stem}-{row.sha256[:8]}-{row.x}-{row.y}.jpg"
+    facelib("export", gallery, "--out", out, "--split", 0.3)
+    assert (out / "manifest.csv").read_text(encoding="utf-8").splitlines()[0] == RELEASED_HEADER
+    assert {path.name for path in out.iterdir() if path.is_dir()} == {"train", "test"}
+    facelib("export", gallery, "--out", out)
+    assert not (out / "train").exists() and not (out / ".facelib-split").exists()
+
+
+@pytest.fixture
+def loader(tmp_path, monkeypatch):
+    """Hugging Face's loader, offline: each split's files with their labels."""
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setenv("HF_HOME", str(tmp_path / "hf"))
+    datasets = pytest.importorskip("datasets")
+
+    def load(out):
+        found = {}
+        for split, part in datasets.load_dataset(str(out), cache_dir=str(tmp_path / "hf")).items():
+            for row in part:
+                file = Path(row["image"].filename).relative_to(out).as_posix()
+                found[file] = split, part.features["label"].int2str(row["label"])
+        return found
+
+    return load
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        [],
+        ["--split", 0.3, "--as", "photos"],
+        ["--split", 0.4, "--split-by", "people"],
+        ["--pairs", 8],
+    ],
+)
+def test_it_loads_whatever_the_names_hold(photos, features, out, facelib, loader, flags, tmp_path):
+    words = {"Ada": "Dev Patel", "=1+1": "test", "李明": "__李 [a] #1 %20", "<b>A&B": "train.zip"}
+    for old, new in words.items():
+        (photos / old).rename(photos / new)
+    (photos / "test/01.pgm").rename(photos / "test/my-val_set.csv.pgm")
+    (photos / "test/02.pgm").rename(photos / "test/download")
+    facelib("clean", photos, "--out", tmp_path / "gallery", "--features", features)
+    facelib("export", tmp_path / "gallery", "--out", out, *flags)
+    rows = manifest(out)
+    assert set(words.values()) < set(rows["name"])
+    assert loader(out) == {
+        row.file: (
+            row.file.split("/")[0] if "--split" in flags else "train",
+            row.name.replace(" ", "_") if "--pairs" in flags else row.name,
+        )
+        for row in rows.itertuples()
+    }
+
+
+def test_one_name_keeps_its_label(gallery, out, facelib, loader):
+    opened = open_gallery(gallery)
+    opened.correct(opened.faces[opened.faces["name"] != "Ada"], "")
+    facelib("export", gallery, "--out", out)
+    assert set(loader(out).values()) == {("train", "Ada")}
+
+
+def test_a_mirrored_copy_stays_with_its_original(gallery, photos, out, facelib):
+    for number in range(1, 7):
+        original = Image.open(photos / f"李明/{number:02}.pgm")
+        ImageOps.mirror(original).save(photos / f"李明/{number:02}.jpg", quality=50)
+    facelib("clean", photos, "--out", gallery)
+    rows = open_gallery(gallery).export(out, split=0.5).query("name == '李明'")
+    sides = rows.groupby(rows["photo"].str[:-4])["split"].agg(["size", "nunique"])
+    assert (sides["size"] == 2).sum() >= 6 and (sides["nunique"] == 1).all()
+    assert rows["split"].nunique() == 2
+
+
+def test_the_card_tells_what_was_done(gallery, photos, out, facelib):
+    write_credits(photos / "Ada", {"02.pgm": Credit(licence="CC | BY")})
+    facelib("clean", photos, "--out", gallery)
+    opened = open_gallery(gallery)
+    opened.correct(opened.faces.query("name == 'Ada'")[:2], "Ada")
+    named = opened.faces.query("name != ''")
+    side = int(named["size"].min()) + 1
+    small = (named["size"] < side).sum()
+    printed = facelib("export", gallery, "--out", out, "--min-size", side).err
+    assert f"Faces left out: {small} (--min-size {side})" in printed
+    card = (out / "README.md").read_text(encoding="utf-8")
+    assert f"# {len(named) - small} faces of 5 people" in card
+    assert f"| `min_size={side}` | {small} |" in card
+    assert "the name of 2 of these faces" in card and opened.stored.pipeline in card
+    assert r"| CC \| BY | 1 |" in card and r"| \<b\>A\&B |" in card
+
+
+def test_the_users_files_are_never_overwritten(gallery, out, facelib):
+    out.mkdir()
+    (out / ".facelib-export").write_text("")
+    for file in ("README.md", "pairs.txt"):
+        (out / file).write_text("mine")
+    assert "no data set card" in facelib("export", gallery, "--out", out).err
+    assert "move it away" in facelib("export", gallery, "--out", out, "--pairs", 4, code=2).err
+    assert (out / "README.md").read_text() == (out / "pairs.txt").read_text() == "mine"
+
+
+def test_the_next_run_clears_what_a_killed_one_left(gallery, out, facelib, monkeypatch):
+    def killed(out, style, job):
+        (out / job.files[0]).parent.mkdir(parents=True)
+        (out / job.files[0]).write_bytes(b"whole")
+        (out / job.files[0]).with_name(f".partial-{'a' * 32}.jpg").write_bytes(b"half")
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr("facelib.gallery.export.write._write", killed)
+        facelib("export", gallery, "--out", out, "--split", 0.3, code=130)
+    facelib("export", gallery, "--out", out)
+    assert len(manifest(out)) and not list(out.rglob(".partial*")) and not list(out.glob("t*"))
+
+
+def test_a_sideways_photo_gives_upright_crops(sface, gallery, photos, out, facelib):
+    Image.open(photos / "Ada/01.pgm").transpose(Image.ROTATE_90).save(photos / "Ada/turned.png")
+    facelib("clean", photos, "--out", gallery)
+    files = open_gallery(gallery).export(out).set_index("photo")["file"]
+    upright, turned = (
+        np.ravel(Image.open(out / files[photo]).resize((16, 16)))
+        for photo in ("Ada/01.pgm", "Ada/turned.png")
+    )
+    assert np.corrcoef(upright, turned)[0, 1] > 0.9
+
+
+def test_warnings_about_loaders(gallery, photos, out, facelib):
+    (photos / "Ada/01.pgm").rename(photos / "Ada/01.gif")
+    facelib("clean", photos, "--out", gallery)
+    assert "may pass over 1 of" in facelib("export", gallery, "--out", out, "--as", "photos").err
+    opened = open_gallery(gallery)
+    opened.correct(opened.faces.query("photo == 'Ada/stranger.pgm'"), "Alone")
+    assert "(the first, Alone)" in facelib("export", gallery, "--out", out, "--split", 0.3).err
+
+
+def test_a_gallery_of_the_first_release_is_told_to_measure_first(out):
+    old = open_gallery(Path(__file__).parents[1] / "gallery/format1")
+    with pytest.raises(InputError, match=r"no sharpness. `clean_photos`"):
+        old.export(out, min_sharpness=0.3)
+
+
+def test_bad_options_write_nothing(gallery, out):
+    opened = open_gallery(gallery)
+    for options, message in [
+        ({"split": 30}, "`split` must be from"),
+        ({"split": "0.3"}, "`split` must be a number"),
+        ({"split_by": "people"}, "needs `split`"),
+        ({"kind": "crop"}, "one of crops, aligned, photos"),
+        ({"max_per_name": 2.5}, "whole number"),
+        ({"max_yaw": float("nan")}, "from 0 to 90"),
+        ({"min_per_name": 5, "max_per_name": 4}, "is above"),
+        ({"kind": "photos", "pairs": 10}, "does not apply"),
+        ({"exclude": [3]}, "a gallery or its folder"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            opened.export(out, **options)
+    assert not out.exists()

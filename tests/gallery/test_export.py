@@ -1,33 +1,187 @@
-import pandas as pd
+"""The choice, the split and the pairs, on made-up tables of faces."""
 
-from facelib.gallery.export import choose_faces
+import warnings
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from facelib.errors import InputError
+from facelib.gallery.export.choose import Choice, choose_faces
+from facelib.gallery.export.layout import Style, file_names
+from facelib.gallery.export.pairs import pairs_text
+from facelib.gallery.export.split import RECORD, divide, units
 
 FACES = pd.DataFrame(
     [
-        ("Ada", 30, 40, 0.99, 7),
-        ("Ada", 80, 90, 0.95, 7),
-        ("Bob", 20, 20, 0.99, 7),
-        ("Ada", 50, 50, 0.60, -1),
-        ("Ada", 50, 50, 0.99, -1),
-        ("", 99, 99, 0.99, -1),
+        ("Ada", 30, 0.99, 7, 0.2, -50.0, 0.95),
+        ("Ada", 80, 0.95, 7, 0.6, 10.0, 0.9),
+        ("Bob", 20, 0.99, 7, np.nan, 30.0, 0.8),
+        ("Ada", 50, 0.60, -1, 0.5, 31.0, 0.9),
+        ("Ada", 50, 0.99, -1, 0.4, -30.0, 0.7),
     ],
-    columns=["name", "w", "h", "confidence", "duplicate_group"],
-)
+    columns=["name", "size", "confidence", "duplicate_group", "sharpness", "yaw", "detector_score"],
+).assign(photo=list("abcde"), sha256=list("abcde"), doubtful=lambda f: f["confidence"] < 0.9)
 
 
-def chosen(min_confidence=0, min_size=0, duplicates=True):
-    rows = choose_faces(
-        FACES, min_confidence=min_confidence, min_size=min_size, duplicates=duplicates
-    )
-    return rows.index.tolist()
+def chosen(shared=((), ()), faces=FACES, **options):
+    choice = choose_faces(faces, {"seed": 0} | options, shared)
+    assert len(choice.faces) + sum(choice.left_out.values()) == len(faces)
+    return choice.faces.index.tolist()
 
 
 def test_each_filter():
     assert chosen() == [0, 1, 2, 3, 4]
     assert chosen(min_confidence=0.95) == [0, 1, 2, 4]
-    assert chosen(min_size=40) == [1, 3, 4]
-    assert chosen(duplicates=False) == [1, 2, 3, 4]
+    assert chosen(min_size=50) == [1, 3, 4]
+    assert chosen(min_sharpness=0.4) == [1, 3, 4]
+    assert chosen(max_yaw=30) == [1, 2, 4]
+    assert chosen(min_detector_score=0.9) == [0, 1, 3]
+    assert chosen(no_duplicates=True) == [1, 2, 3, 4]
+    assert chosen(min_per_name=4) == [0, 1, 3, 4]
+    assert chosen(shared=({"Bob"}, {"a"})) == [1, 3, 4]
 
 
 def test_a_copy_stands_in_for_a_larger_one_that_is_filtered_out():
-    assert chosen(min_confidence=0.99, duplicates=False) == [0, 2, 4]
+    assert chosen(min_confidence=0.99, no_duplicates=True) == [0, 2, 4]
+
+
+def test_a_name_is_counted_after_the_filters_and_an_empty_export_says_why():
+    with pytest.raises(InputError, match="larger copy is kept: 1; `min_per_name=4`: 4"):
+        chosen(no_duplicates=True, min_per_name=4)
+    with pytest.raises(InputError, match="`max_yaw` cannot be used"):
+        chosen(faces=FACES.assign(yaw=np.nan), max_yaw=30)
+
+
+def test_the_cap_drops_copies_first_then_doubtful_faces_then_by_lot():
+    assert chosen(max_per_name=3) == [1, 2, 3, 4]
+    assert {tuple(chosen(max_per_name=2, seed=seed)) for seed in range(9)} == {(1, 2, 4)}
+    assert {tuple(chosen(max_per_name=1, seed=seed)) for seed in range(9)} == {(1, 2), (2, 4)}
+
+
+def crawl(seed, names=8, faces=400, shared=0.1):
+    """Some faces lie in an earlier face's photo, and some are copies of an earlier face."""
+    rng = np.random.default_rng(seed)
+    rows = []
+    for row in range(faces):
+        name, photo, group = f"Person {rng.integers(names)}", f"{seed}-{row}", -1
+        earlier, luck = rows[rng.integers(row)] if row else None, rng.random()
+        if earlier and luck < shared:
+            photo = earlier[1]
+        elif earlier and luck < 2 * shared:
+            group = earlier[2] = max(earlier[2], 0) or row
+            name = earlier[0] if rng.random() < 0.9 else name
+        rows.append([name, photo, group])
+    table = pd.DataFrame(rows, columns=["name", "sha256", "duplicate_group"])
+    return table.assign(photo=table["sha256"], width=99, height=99, size=50)
+
+
+def divided(faces, out, share=0.3, by="name", seed=0, keep=False):
+    choice = Choice(faces.assign(unit=units(faces)))
+    options = {"split": share, "split_by": by, "seed": seed, "min_per_name": None}
+    with warnings.catch_warnings(action="ignore"):
+        record = divide(choice, faces, options, out)
+    if keep:
+        (out / RECORD).write_text(record)
+    return choice
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 999), st.floats(0.2, 0.8), st.sampled_from(["name", "people"]))
+def test_nothing_crosses_a_split(tmp_path_factory, seed, share, by):
+    faces = crawl(seed)
+    choice = divided(faces, tmp_path_factory.getbasetemp(), share, by, seed)
+    train, test = (choice.faces[choice.faces["split"] == side] for side in ("train", "test"))
+    assert not set(train["sha256"]) & set(test["sha256"])
+    assert set(train["duplicate_group"]) & set(test["duplicate_group"]) <= {-1}
+    assert len(train) + len(test) + sum(choice.left_out.values()) == len(faces)
+    if by == "name":
+        counts = faces["name"].value_counts()
+        assert not choice.left_out
+        assert (test["name"].value_counts() - share * counts).abs().max(skipna=False) <= 3
+    else:
+        assert not set(train["name"]) & set(test["name"])
+        assert test["name"].nunique() == round(8 * share)
+        assert 0 < len(faces) - len(choice.faces) < 0.25 * len(faces)
+
+
+def test_a_split_depends_on_the_seed_and_not_on_the_order(tmp_path):
+    faces = crawl(0)
+    first = divided(faces, tmp_path).faces["split"]
+    assert divided(faces[::-1], tmp_path).faces["split"].sort_index().equals(first)
+    assert (divided(faces, tmp_path, seed=1).faces["split"] != first).mean() > 0.3
+
+
+@pytest.mark.parametrize("share", [0.05, 0.95])
+def test_small_names_get_both_sides_and_a_single_picture_trains(tmp_path, share):
+    faces = crawl(0, faces=13, shared=0).assign(
+        name=list("abb" + "c" * 10), duplicate_group=[-1] * 3 + [0] * 5 + [1] * 5
+    )
+    sides = divided(faces, tmp_path, share).faces.groupby("name")["split"].agg(set).to_dict()
+    assert sides == {"a": {"train"}, "b": {"train", "test"}, "c": {"train", "test"}}
+    with pytest.raises(InputError, match="one side empty"):
+        divided(faces[:2], tmp_path, share)
+
+
+def test_added_photos_move_few_faces_and_none_in_the_same_folder(tmp_path):
+    old = crawl(0)
+    both = pd.concat([old, crawl(1, faces=80, shared=0)], ignore_index=True)
+    before = divided(old, tmp_path, keep=True).faces["split"]
+    afresh = divided(both, tmp_path / "elsewhere").faces["split"]
+    again = divided(both, tmp_path).faces["split"]
+    assert 0 < (afresh[:400] != before).sum() < 25
+    assert again[:400].equals(before)
+    assert (again == "test").mean() == pytest.approx(0.3, abs=0.02)
+    assert (divided(both, tmp_path, share=0.6).faces["split"] == "test").mean() > 0.55
+
+
+def test_added_people_move_nobody_in_the_same_folder(tmp_path):
+    faces = crawl(0, names=40, shared=0)
+    old = faces[faces["name"] < "Person 25"]
+    before = divided(old, tmp_path, by="people", keep=True).faces["split"]
+    after = divided(faces, tmp_path, by="people").faces
+    assert after["split"][old.index].equals(before)
+    assert after["name"][after["split"] == "test"].nunique() == 12
+
+
+def test_a_new_copy_that_links_the_sides_sends_both_to_train(tmp_path):
+    faces = crawl(0, names=1, faces=10, shared=0)
+    before = divided(faces, tmp_path, keep=True).faces["split"]
+    linked = before.drop_duplicates().index
+    faces.loc[linked, "duplicate_group"] = 0
+    assert set(divided(faces, tmp_path).faces["split"][linked]) == {"train"}
+    (tmp_path / RECORD).write_text("[")
+    with pytest.raises(InputError, match="damaged; delete it"):
+        divided(faces, tmp_path)
+
+
+def numbered(faces):
+    faces = faces.assign(unit=units(faces))
+    return faces.assign(file=file_names(faces, Style(), numbered=True))
+
+
+def test_pairs_are_in_lfws_format_and_never_show_one_picture(tmp_path):
+    faces = numbered(divided(crawl(0, names=50, faces=1500), tmp_path).faces)
+    header, *lines = (line.split() for line in pairs_text(faces, 600, 0).splitlines())
+    assert header == ["10", "30"] and len({tuple(line) for line in lines}) == 600
+    by_file, folds = faces.set_index("file"), [set() for _ in range(10)]
+    for number, cells in enumerate(lines):
+        matched = number % 60 < 30
+        a, i, b, j = (cells[0], cells[1], cells[0], cells[2]) if matched else cells
+        one, other = (by_file.loc[f"test/{n}/{n}_{int(k):04}.jpg"] for n, k in ((a, i), (b, j)))
+        assert (one["name"] == other["name"]) == matched
+        assert one["sha256"] != other["sha256"]
+        assert one["duplicate_group"] == -1 or one["duplicate_group"] != other["duplicate_group"]
+        folds[number // 60] |= {a, b}
+    assert not any(one & other for one, other in combinations(folds, 2))
+
+
+def test_too_few_faces_for_the_pairs():
+    faces = crawl(0, faces=5, shared=0).assign(name=list("aaabb"))
+    with pytest.warns(UserWarning, match="only 8 of the 600 pairs"):
+        assert pairs_text(numbered(faces), 600, 0).startswith("1\t4\n")
+    with pytest.raises(InputError, match="two people"):
+        pairs_text(numbered(faces[:3]), 600, 0)

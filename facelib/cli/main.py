@@ -20,6 +20,7 @@ _COMMANDS = {
     "corrections": "print a gallery's corrections",
     "changes": "print the faces whose name the last run or correction changed",
     "export": "write a gallery's faces or photos into a folder per name",
+    "overlap": "list the people and the photos that two galleries share",
     "subject": "mark the faces on a Wikipedia biography that show its subject",
     "collect": "download photos for a list of names from Wikimedia Commons",
 }

@@ -18,6 +18,7 @@ from facelib.gallery import folders, pictures
 from facelib.gallery.decide import changes, decide, survey
 from facelib.gallery.export import export
 from facelib.gallery.find import name
+from facelib.gallery.overlap import overlap
 from facelib.gallery.run import run_clean
 from facelib.gallery.selection import Rows, decisions_about
 from facelib.gallery.stamp import file_state
@@ -85,6 +86,7 @@ class Gallery:
 
     name = name
     export = export
+    overlap = overlap
 
     def show(self, which: Which | None = None, *, limit: int = 120) -> pictures.Pictures:
         """Pictures of a name's faces, or of rows of `faces`, `changes` or `name`'s answer.

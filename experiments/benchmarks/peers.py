@@ -1,10 +1,12 @@
-"""Other tools on the same graph and labels. Each returns a name for every face."""
+"""Our refiners and other tools. Each goes from the same neighbours to a name for every face."""
 
 import contextlib
 import io
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from itertools import product
+from typing import Any
 
 import numba
 import numpy as np
@@ -12,40 +14,80 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.semi_supervised import LabelSpreading
 
+from experiments.benchmarks.draws import Draw
 from facelib.errors import require
-from facelib.refine.labels import label_matrix
+from facelib.refine.graph import default_sigma, neighbor_graph
+from facelib.refine.relabel import relabel
+from facelib.refine.solve import refine_labels
+from facelib.search.vote import best_names
 
-Peer = Callable[[sparse.csr_array, np.ndarray], np.ndarray]
+STOPS = (1, 2, 3, 4, 6)
+_WIDTHS = (1.0, 0.5)  # Sigma, as a share of `knn_graph`'s: the peers may narrow it as we do.
 
 
-def label_spreading(W: sparse.csr_array, given: np.ndarray, max_iter: int = 1000) -> np.ndarray:
-    """With alpha 0.9, and by default until its own test of convergence passes."""
-    model = LabelSpreading(kernel=lambda *_: sparse.csr_matrix(W), alpha=0.9, max_iter=max_iter)
+def repaired(draw: Draw, **options: Any) -> np.ndarray:
+    """What `LabelRefiner()` does once it has the neighbours."""
+    return best_names(relabel(*draw.neighbors, draw.Y, **options).scores)
+
+
+def plain(draw: Draw) -> np.ndarray:
+    """What `LabelRefiner(plain=True)` does: the paper's SRF."""
+    return best_names(refine_labels(neighbor_graph(*draw.neighbors), draw.Y).scores)
+
+
+def label_spreading(draw: Draw, *, width: float, alpha: float, steps: int) -> np.ndarray:
+    """scikit-learn's, stopped early. Run until it converges, it is slower and less often right."""
+    model = LabelSpreading(kernel=lambda *_: _graph(draw, width), alpha=alpha, max_iter=steps)
     with warnings.catch_warnings(action="ignore"):
-        return model.fit(np.zeros((len(given), 1)), given).transduction_
+        return model.fit(np.zeros((len(draw.given), 1)), draw.given).transduction_
 
 
-def graphlearning(W: sparse.csr_array, given: np.ndarray, method: str) -> np.ndarray:
+def graphlearning(draw: Draw, *, width: float, method: str, **options: Any) -> np.ndarray:
     """One of the methods that may change a given label; the others hold every label fixed."""
-    model = getattr(require("graphlearning", "bench").ssl, method)(sparse.csr_matrix(W))
-    with warnings.catch_warnings(action="ignore"):
-        return model.fit_predict(np.arange(len(given)), given)
+    model = getattr(require("graphlearning", "bench").ssl, method)(_graph(draw, width), **options)
+    names, given = np.unique(draw.given, return_inverse=True)
+    with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
+        return names[model.fit_predict(np.arange(len(given)), given)]
 
 
-def datalab(W: sparse.csr_array, given: np.ndarray) -> np.ndarray:
+def datalab(draw: Draw) -> np.ndarray:
     """cleanlab's label check alone, with the neighbours' labels as out-of-sample predictions."""
-    odds = normalize(W @ label_matrix(given, given.max() + 1), norm="l1").toarray()
-    lab = require("cleanlab", "notebooks").Datalab({"name": given}, label_name="name", verbosity=0)
+    odds = normalize(_graph(draw, 1) @ draw.Y, norm="l1").toarray()
+    cleanlab = require("cleanlab", "notebooks")
+    lab = cleanlab.Datalab({"name": draw.given}, label_name="name", verbosity=0)
     jobs = {"find_label_issues_kwargs": {"n_jobs": numba.get_num_threads()}}
     with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
         lab.find_issues(pred_probs=odds, issue_types={"label": {"clean_learning_kwargs": jobs}})
     issues = lab.get_issues("label")
-    return np.where(issues["is_label_issue"], issues["predicted_label"], given)
+    return np.where(issues["is_label_issue"], issues["predicted_label"], draw.given)
 
 
-PEERS: dict[str, Peer] = {
-    "LabelSpreading": label_spreading,
-    "graphlearning, randomwalk": partial(graphlearning, method="randomwalk"),
-    "graphlearning, poisson": partial(graphlearning, method="poisson"),
-    "cleanlab Datalab": datalab,
-}
+def _graph(draw: Draw, width: float) -> sparse.csr_matrix:
+    sigma = width * default_sigma(draw.neighbors[0])
+    return sparse.csr_matrix(neighbor_graph(*draw.neighbors, sigma))
+
+
+_STOPPED_POISSON = [{"solver": "gradient_descent", "min_iter": n, "max_iter": n} for n in (3, 5, 8)]
+SPREADING = [
+    partial(label_spreading, width=width, alpha=alpha, steps=steps)
+    for width, alpha, steps in product(_WIDTHS, (0.6, 0.8, 0.9, 0.99), STOPS)
+]
+GRAPHLEARNING = [
+    partial(graphlearning, width=width, method=method, **options)
+    for width in _WIDTHS
+    for method, grid in [
+        ("randomwalk", [{"alpha": alpha} for alpha in (0.8, 0.9, 0.95)]),
+        ("poisson", [{}, *_STOPPED_POISSON]),
+    ]
+    for options in grid
+]
+
+
+def tuned(candidates: Iterable[partial], draws: Sequence[Draw]) -> partial:
+    """The candidate that gets the most labels of these draws right."""
+    return max(candidates, key=lambda method: sum(draw.right(method(draw)) for draw in draws))
+
+
+def at_best_stop(spreading: partial, draw: Draw) -> Callable[[Draw], np.ndarray]:
+    """LabelSpreading, stopped where the true labels of this very draw say. No user could do so."""
+    return tuned((partial(spreading, steps=steps) for steps in STOPS), [draw])

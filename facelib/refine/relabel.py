@@ -5,7 +5,7 @@ weak. So we solve the same problem on a normalised graph, scale each name back t
 and let each face's neighbours vote. How many votes it takes to overrule a given label is learnt
 from the labels themselves, by this model:
 
-    P(the face is of name k) is proportional to exp(sharpness * votes[k]);
+    P(the face is of name k) is proportional to (1 + votes[k] / knee) ** sharpness;
     its label is that name or, with probability `noise`, one drawn from all the given labels.
 """
 
@@ -24,7 +24,7 @@ TOLERANCE = 1e-2  # The vote is settled long before the objective is.
 
 # The model's two parameters are chosen on a grid, from at most this many labels.
 _NOISES = np.array([0.001, 0.01, *np.linspace(0.025, 0.65, 26)])
-_SHARPNESSES = np.geomspace(0.25, 64, 25)
+_SHARPNESSES = np.geomspace(48 / 256, 48, 25)
 _FITTED_LABELS = 2000
 # To save time, names this far below the best of their row are dropped: from F, and from the result.
 _SLIGHT, _UNLIKELY = 0.05, 1e-3
@@ -38,11 +38,13 @@ class Settings:
     """Sigma, as a share of `knn_graph`'s, which makes all weights nearly equal."""
     degree: float = 3.0
     """About how much a face's edges weigh together, beside alpha and beta."""
-    sharpness: float = 16.0
+    knee: float = 0.5
+    """The votes past which each further one says less."""
+    sharpness: float = 12.0
     """The least that is usual for faces."""
-    trust: float = 4.0
+    trust: float = 6.0
     """The log likelihood that it takes to believe in a much lower sharpness."""
-    caution: float = 240.0
+    caution: float = 400.0
     """How strongly a graph that mixes its names speaks against much noise."""
 
 
@@ -86,10 +88,10 @@ def relabel(
     echo = W.power(2) @ _inverse(W.sum(axis=1)) * (Y.sum(axis=1) > 0)
     votes = (W - sparse.diags_array(echo)) @ F
     _drop(votes, 0)
+    votes.data = np.log1p(votes.data / settings.knee)
 
     winners, most = _most(votes)
-    mixing = np.sum((winners[indices] != winners[:, None]) & (indices >= 0)) / indices.size
-    noise, sharpness = _fit(votes, Y, shares, mixing, settings)
+    noise, sharpness = _fit(votes, Y, shares, _mixing(winners, indices), settings)
 
     # Bayes' rule, in logarithms.
     label_odds = Y.copy()
@@ -109,6 +111,14 @@ def normalised(W: sparse.csr_array) -> sparse.csr_array:
     return sparse.csr_array((weights, W.indices, W.indptr), shape=W.shape)
 
 
+def _mixing(winners: np.ndarray, indices: np.ndarray) -> float:
+    """How often neighbours are voted different names, from 0 (never) to 1 (as any two faces)."""
+    n = len(winners)
+    differ = np.sum((winners[indices] != winners[:, None]) & (indices >= 0)) / indices.size
+    by_chance = 1 - np.sum((np.bincount(winners + 1) / n) ** 2)
+    return min((differ + 1 / n) / (by_chance + 1 / n), 1.0)
+
+
 def _fit(
     votes: sparse.csr_array,
     Y: sparse.csr_array,
@@ -119,8 +129,8 @@ def _fit(
     """The most probable noise and sharpness.
 
     Wrong labels on good features can be as likely as right labels on poor ones, and two priors
-    then decide. Neighbours who agree are usually right; and noise is hard to believe in where
-    a large share of neighbours, `mixing`, are voted different names.
+    then decide. Neighbours who agree are usually right; and much noise is hard to believe in
+    where the graph mixes its names.
     """
     picked = np.random.default_rng(0).permutation(Y.nnz)[:_FITTED_LABELS]
     names, votes = Y.indices[picked], votes[_rows(Y)[picked]]

@@ -1,4 +1,7 @@
-"""Measure the named rows, or all of them, and write the page from every stored result."""
+"""Measure the named rows, or all of them, and write the page from every stored result.
+
+A row that fails is named on the page, with the cause, and the others go on.
+"""
 
 import argparse
 import json
@@ -8,22 +11,23 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
-from experiments.benchmarks import general_solvers, photos, scaling, solvers
-from experiments.benchmarks.measure import isolated, timed
+from experiments.benchmarks.measure import call, isolated, timed
 from experiments.benchmarks.page import write_page
 from experiments.benchmarks.sizes import FULL, QUICK
 
 ROOT = Path(__file__).resolve().parents[2]
+# By name, so that a row whose imports fail takes no other row with it.
 ROWS = {
-    "srf": solvers.srf,
-    "cvxpy": general_solvers.cvxpy,
-    "ccf": solvers.ccf,
-    "threads": solvers.two_threads,
-    "machine": solvers.machine,
-    "features": photos.features,
-    "again": photos.clean_again,
-    "million": scaling.million,
-    "cleaning": scaling.cleaning,
+    "srf": "labels:simulated",
+    "faces": "labels:real",
+    "cvxpy": "general_solvers:cvxpy",
+    "ccf": "solvers:ccf",
+    "threads": "solvers:two_threads",
+    "machine": "solvers:machine",
+    "features": "photos:features",
+    "again": "photos:clean_again",
+    "million": "scaling:million",
+    "cleaning": "scaling:cleaning",
 }
 _THREAD_SETTINGS = (
     "NUMBA_NUM_THREADS",
@@ -35,7 +39,7 @@ _THREAD_SETTINGS = (
 )
 
 
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m experiments.benchmarks", description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=", ".join(ROWS))
     parser.add_argument("--quick", action="store_true", help="small sizes, into build/bench-quick/")
@@ -48,25 +52,25 @@ def main() -> int:
     folder = ROOT / "build" / ("bench-quick" if args.quick else "bench")
     folder.mkdir(parents=True, exist_ok=True)
     os.environ.update(dict.fromkeys(_THREAD_SETTINGS, str(args.threads)))
-    failed = False
     for name in [] if args.page_only else args.rows or ROWS:
         try:
-            seconds, record = timed(partial(isolated, ROWS[name], QUICK if args.quick else FULL))
+            row = f"experiments.benchmarks.{ROWS[name]}"
+            seconds, record = timed(partial(isolated, call, row, QUICK if args.quick else FULL))
             print(f"{name}: measured in {seconds:.0f} s", file=sys.stderr)
         except RuntimeError as error:
-            record, failed = {"error": str(error)}, True
+            record = {"error": str(error)}
             print(f"{name}: not measured: {error}", file=sys.stderr)
         record |= {"threads": args.threads, "date": str(date.today())}
         (folder / f"{name}.json").write_text(json.dumps(record, indent=1, default=float))
 
-    results = {path.stem: json.loads(path.read_text()) for path in folder.glob("*.json")}
+    stored = [path for name in ROWS if (path := folder / f"{name}.json").exists()]
+    results = {path.stem: json.loads(path.read_text()) for path in stored}
     if not results:
         parser.error("nothing has been measured yet")
     page = (folder if args.quick else ROOT / "docs") / "performance.md"
     write_page(results, page)
     print(page)
-    return int(failed)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

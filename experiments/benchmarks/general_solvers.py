@@ -47,7 +47,7 @@ def cvxpy(sizes: Sizes) -> Record:
             stopped = {"seconds": limit, "stopped": True}
             peers[solver] = isolated(_peer, problem, solver, optimum, limit) or stopped
             # Only the fastest counts.
-            limit = min(limit, 1.5 * peers[solver]["seconds"])
+            limit = min(limit, peers[solver]["seconds"])
         record[formulation] = {"ours": ours, "peers": peers, "curves": curves}
     return record
 

@@ -1,6 +1,7 @@
 """Timing, time limits and peak memory."""
 
 import multiprocessing
+import pkgutil
 import resource
 import signal
 import statistics
@@ -40,6 +41,11 @@ def time_limit(seconds: float) -> Iterator[None]:
         yield
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+def call(function: str, *arguments: Any) -> Record:
+    """Import and call a function that is named as "module:name"."""
+    return pkgutil.resolve_name(function)(*arguments)
 
 
 def isolated(function: Callable[..., Record], *arguments: Any) -> Record:

@@ -1,5 +1,6 @@
 """docs/performance.md, from the stored results."""
 
+import json
 from importlib.metadata import distributions
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import matplotlib as mpl
 
 from experiments.benchmarks import plots
 from experiments.benchmarks.measure import Record
-from experiments.benchmarks.targets import judge, size
+from experiments.benchmarks.targets import JUDGES, duration, size
 from experiments.runner.provenance import hardware
 from experiments.theme import to_png, use_theme
 
@@ -16,8 +17,20 @@ _LIBRARIES = {"cleanlab", "cvxpy", "faiss-cpu", "graphlearning", "numba", "sciki
 
 
 def write_page(results: dict[str, Record], page: Path) -> None:
-    """Write the page, and its figures in a folder beside it."""
-    measured = {row: record for row, record in results.items() if "error" not in record}
+    """Write the page, with its figures and all the numbers in a folder beside it."""
+    folder = page.with_suffix("")
+    folder.mkdir(exist_ok=True)
+    (folder / "results.json").write_text(json.dumps(results, indent=1))
+    failures = {row: record["error"] for row, record in results.items() if "error" in record}
+    targets = []
+    for row, judge in JUDGES.items():
+        if row in results and row not in failures:
+            try:
+                targets += list(judge(results[row]))
+            except (ArithmeticError, LookupError, TypeError) as error:
+                failures[row] = f"its stored result cannot be read ({error!r}); measure it again"
+    measured = {row: record for row, record in results.items() if row not in failures}
+
     mpl.use("agg")
     use_theme()
     figures = {}
@@ -25,8 +38,6 @@ def write_page(results: dict[str, Record], page: Path) -> None:
         figures["time_to_accuracy"] = plots.time_to_accuracy(measured["srf"], measured["cvxpy"])
     if "million" in measured:
         figures["scaling"] = plots.scaling(measured["million"], measured.get("cleaning"))
-    folder = page.with_suffix("")
-    folder.mkdir(exist_ok=True)
     for name, figure in figures.items():
         (folder / f"{name}.png").write_bytes(to_png(figure, "Data: simulated Gaussian data."))
 
@@ -36,17 +47,14 @@ def write_page(results: dict[str, Record], page: Path) -> None:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(size=size, time=_time, share="{:.1%}".format, f=format)
+    environment.filters.update(size=size, time=duration, share="{:.1%}".format, f=format)
     text = environment.get_template("performance.md.jinja").render(
         measured,
         results=results,
-        targets=judge(measured),
+        targets=targets,
+        failures=failures,
         figures=figures,
         hardware=hardware(),
         versions=sorted({f"{d.name} {d.version}" for d in distributions() if d.name in _LIBRARIES}),
     )
     page.write_text(text, encoding="utf-8")
-
-
-def _time(seconds: float) -> str:
-    return f"{1000 * seconds:.3g} ms" if seconds < 0.9995 else f"{seconds:.{int(seconds < 100)}f} s"

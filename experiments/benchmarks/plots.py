@@ -13,12 +13,10 @@ from experiments.theme import GREY
 def time_to_accuracy(srf: Record, cvxpy: Record) -> Figure:
     """Right labels against time on the large problem, and the objective on the small one."""
     figure, (labels, *objectives) = plt.subplots(1, 3, figsize=(11, 4.4))
-    for name, run in ({"facelib": srf["ours"]} | srf["peers"]).items():
-        if not run.get("stopped"):
-            points = [*srf["curves"].get(name, []), (run["seconds"], run["accuracy"])]
-            labels.semilogx(*np.transpose(points), "o-", label=name)
+    for name, run in srf["methods"].items():
+        labels.semilogx(run["seconds"], run["right"], "o", markersize=8, label=name)
     labels.axhline(srf["given"], color=GREY, linestyle="--", label="labels as given")
-    labels.set(title=f"SRF, {size(srf['ours'])}", ylabel="right labels")
+    labels.set(title=f"From the same neighbours, {size(srf)}", ylabel="right labels")
     labels.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
 
     for axes, formulation in zip(objectives, ("srf", "ccf"), strict=True):
@@ -34,7 +32,7 @@ def time_to_accuracy(srf: Record, cvxpy: Record) -> Figure:
         axes.set(title=title, ylabel="objective / optimum - 1")
     for axes in figure.axes:
         axes.set_xlabel("time (s)")
-        axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.17), ncols=2, fontsize=8)
+        axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.17), ncols=2, fontsize=7)
     return figure
 
 

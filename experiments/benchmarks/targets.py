@@ -1,104 +1,125 @@
-"""Each target, and whether the measurements meet it."""
+"""What the page says of each row: its targets, and whether the measurements meet them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from experiments.benchmarks.measure import Record
 
+_RIVALS = ("LabelSpreading", "graphlearning")
+
 
 @dataclass(frozen=True)
 class Target:
+    """A line of the table. One that only reports a figure has no target, and `met` is None."""
+
     work: str
-    beside: str
-    target: str
     measured: str
-    verdict: str
-
-
-def judge(results: dict[str, Record]) -> list[Target]:
-    """The targets of every row that was measured."""
-    rows = {
-        "srf": _srf,
-        "cvxpy": _cvxpy,
-        "ccf": _ccf,
-        "threads": _threads,
-        "million": _million,
-        "features": _features,
-        "again": _again,
-    }
-    return [target for row in rows if row in results for target in rows[row](results[row])]
+    target: str = ""
+    met: bool | None = None
 
 
 def size(run: Record) -> str:
     return f"{run['faces']:,} x {run['names']:,}"
 
 
-def _verdict(met: bool) -> str:
-    return "met" if met else "**missed**"
+def duration(seconds: float) -> str:
+    return f"{1000 * seconds:.3g} ms" if seconds < 0.9995 else f"{seconds:.{int(seconds < 100)}f} s"
 
 
-def _faster(work: str, beside: str, times: float, ours: float, peer: Record) -> Target:
+def _faster(work: str, times: float, ours: float, theirs: float, stopped: bool = False) -> Target:
     """A stopped peer gives a lower bound, which can meet a target but cannot miss it."""
-    ratio, bound = peer["seconds"] / ours, peer.get("stopped", False)
-    measured = f"{'over ' * bound}{ratio:,.{2 if ratio < 10 else 0}f} times"
-    verdict = "undecided" if bound and ratio < times else _verdict(ratio >= times)
+    ratio = theirs / ours
+    measured = f"{duration(ours)}, {'over ' * stopped}{ratio:,.{2 if ratio < 10 else 0}f}× as fast"
+    if stopped and ratio < times:
+        return Target(work, measured, f"{times:g}×, undecided")
+    return Target(work, measured, f"{times:g}×", ratio >= times)
+
+
+def _lead(work: str, methods: Record) -> Target:
+    lead = methods["LabelRefiner()"]["right"] - max(methods[name]["right"] for name in _RIVALS)
     return Target(
-        work, beside, f"{times:g} times as fast" if times > 1 else "faster", measured, verdict
+        f"Right labels, {work}, against the best peer", f"{100 * lead:+.1f} points", "0", lead >= 0
     )
 
 
 def _srf(record: Record) -> Iterator[Target]:
-    ours = record["ours"]
-    work = f"SRF, {size(ours)}"
-    for name, peer in record["peers"].items():
-        yield _faster(work, name, 30 if name == "LabelSpreading" else 1, ours["seconds"], peer)
-        if name == "LabelSpreading" and not peer["stopped"]:
-            measured = f"{ours['accuracy']:.1%} right, against {peer['accuracy']:.1%}"
-            verdict = _verdict(ours["accuracy"] >= peer["accuracy"])
-            yield Target(work, name, "labels at least as good", measured, verdict)
+    methods = record["methods"]
+    yield _lead(size(record), methods)
+    for name in _RIVALS:
+        ours, theirs = methods["LabelRefiner()"]["seconds"], methods[name]["seconds"]
+        yield _faster(f"Refining against {name}", 5, ours, theirs)
+
+
+def _faces(record: Record) -> Iterator[Target]:
+    yield _lead(record["data"], record["methods"])
+    harm = record["harm"]["LabelRefiner()"]
+    measured = f"mean {harm['mean']:+.1f} points, worst {harm['worst']:+.1f}"
+    met = harm["mean"] > 0 and harm["worst"] >= -5
+    yield Target(f"Right labels gained, {record['sets']} hard sets", measured, "0 and -5", met)
 
 
 def _cvxpy(record: Record) -> Iterator[Target]:
     for formulation, times in (("srf", 500), ("ccf", 100)):
         ours, peers = record[formulation]["ours"], record[formulation]["peers"]
         name = min(peers, key=lambda name: peers[name]["seconds"])
-        work = f"{formulation.upper()}, {size(ours)}"
-        yield _faster(work, f"cvxpy's fastest ({name})", times, ours["seconds"], peers[name])
+        work, peer = f"{formulation.upper()}, {size(ours)}, against {name}", peers[name]
+        yield _faster(work, times, ours["seconds"], peer["seconds"], peer["stopped"])
 
 
 def _ccf(record: Record) -> Iterator[Target]:
-    runs = record["medium"]
-    ratio = runs["ccf"]["seconds"] / runs["srf"]["seconds"]
-    work, measured = f"CCF, {size(runs['ccf'])}", f"{ratio:.1f} times"
-    yield Target(work, "our SRF", "at most 30 times the time", measured, _verdict(ratio <= 30))
+    for name, runs in ((name, record[name]) for name in ("medium", "large")):
+        ratio = runs["ccf"]["seconds"] / runs["srf"]["seconds"]
+        measured = f"{duration(runs['ccf']['seconds'])}, {ratio:.0f}× SRF's time"
+        target = ("30×", ratio <= 30) if name == "medium" else ("", None)
+        yield Target(f"CCF, {size(runs['ccf'])}", measured, *target)
 
 
 def _threads(record: Record) -> Iterator[Target]:
     run = record["srf"]
-    work = f"Two threads, SRF, {size(run)}"
-    yield _faster(work, "one", 1.6, run["two"], {"seconds": run["one"]})
+    yield _faster(f"SRF, {size(run)}, two threads against one", 1.6, run["two"], run["one"])
     same = run["identical"] and record["ccf"]["identical"]
-    measured = "identical to the bit" if same else "they differ"
-    yield Target(work, "one, and other runs", "results that repeat", measured, _verdict(same))
+    yield Target("Their results", "identical" if same else "different", "identical", same)
+
+
+def _machine(record: Record) -> Iterator[Target]:
+    measured = f"{duration(record['compile'])}, later {duration(record['cached'])}"
+    yield Target("A first refinement, which compiles", measured)
 
 
 def _million(record: Record) -> Iterator[Target]:
     small, large = record["easy"][0], record["easy"][-1]
-    work, ratio = f"Graph and SRF, {size(large)}", large["total"] / small["total"]
-    gigabytes, recall = large["gigabytes"], large["recall"]
-    for beside, target, measured, met in [
-        (f"our {size(small)}", "at most 20 times the time", f"{ratio:.1f} times", ratio <= 20),
-        ("", "under 4 GB", f"{gigabytes:.2f} GB", gigabytes < 4),
-        ("exact search", "95% of true neighbours", f"{recall:.1%}", recall >= 0.95),
-    ]:
-        yield Target(work, beside, target, measured, _verdict(met))
+    ratio, gigabytes, recall = large["total"] / small["total"], large["gigabytes"], large["recall"]
+    measured = f"{duration(large['total'])}, {ratio:.1f}× a tenth's time"
+    yield Target(f"Graph and SRF, {size(large)}", measured, "20×", ratio <= 20)
+    yield Target("Its memory", f"{gigabytes:.2f} GB", "4 GB", gigabytes < 4)
+    yield Target("True neighbours that it finds", f"{recall:.1%}", "95%", recall >= 0.95)
+
+
+def _cleaning(record: Record) -> Iterator[Target]:
+    run = record["runs"][-1]
+    measured = f"{duration(run['seconds'])}, {run['gigabytes']:.2f} GB, F1 {run['f1']:.4f}"
+    yield Target(f"`clean_labels`, {size(run)}", measured)
 
 
 def _features(record: Record) -> Iterator[Target]:
-    seconds = record["ours"]["seconds"]
-    yield _faster("Photos to SFace features", "a plain OpenCV loop", 1.3, seconds, record["opencv"])
+    work = f"SFace features of {record['photos']} photos, against an OpenCV loop"
+    yield _faster(work, 1.3, record["ours"]["seconds"], record["opencv"]["seconds"])
 
 
 def _again(record: Record) -> Iterator[Target]:
-    first = {"seconds": record["first"]}
-    yield _faster("`facelib clean` again", "its first run", 20, record["again"], first)
+    work = f"Cleaning {record['data']} again, against the first run"
+    yield _faster(work, 20, record["again"], record["first"])
+
+
+JUDGES: dict[str, Callable[[Record], Iterator[Target]]] = {
+    "srf": _srf,
+    "faces": _faces,
+    "cvxpy": _cvxpy,
+    "ccf": _ccf,
+    "threads": _threads,
+    "machine": _machine,
+    "million": _million,
+    "cleaning": _cleaning,
+    "features": _features,
+    "again": _again,
+}

@@ -1,0 +1,87 @@
+"""`LabelRefiner` beside other label cleaners, each tuned on validation draws."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from experiments import datasets
+from experiments.benchmarks import draws, peers
+from experiments.benchmarks.draws import VALIDATION_SEED, Draw
+from experiments.benchmarks.measure import Record, timed
+from experiments.benchmarks.sizes import Sizes
+from experiments.benchmarks.solvers import warm_up
+from experiments.features import named_faces
+from experiments.gaussian import gaussian_faces
+from facelib.refine.estimator import LabelRefiner
+from facelib.search.neighbors import nearest
+
+OURS, PLAIN, SPREADING, GRAPHLEARNING, DATALAB = (
+    "LabelRefiner()",
+    "LabelRefiner(plain=True)",
+    "LabelSpreading",
+    "graphlearning",
+    "cleanlab Datalab",
+)
+
+
+def simulated(sizes: Sizes) -> Record:
+    """Time and right labels from the same neighbours, on fresh draws, and the whole job's time."""
+    warm_up()
+    methods = _tuned([draws.gaussians(sizes.large // 2, VALIDATION_SEED)])
+    for method in methods.values():
+        method(draws.gaussians(3, VALIDATION_SEED))
+    tests = [draws.gaussians(sizes.large, seed) for seed in range(min(sizes.repeats, 3))]
+    faces = gaussian_faces(sizes.large)
+    return _compare(methods, tests, min(sizes.repeats, 3)) | {
+        "faces": len(faces.X),
+        "names": sizes.large,
+        "search": timed(lambda: nearest(faces.X, 5), min(sizes.repeats, 3))[0],
+        "fit": timed(lambda: LabelRefiner().fit(faces.X, faces.given), min(sizes.repeats, 3))[0],
+    }
+
+
+def real(sizes: Sizes) -> Record:
+    """Right labels on noisy crawls of GIST faces, and the harm done to small or weak sets."""
+    photos = datasets.orl() if sizes.folders else datasets.lfw()
+    described = {features: named_faces(photos, features) for features in ("gist", "gist-plain")}
+    crawls = partial(draws.crawls, described["gist"], "gist")
+    methods = _tuned(list(crawls(VALIDATION_SEED)))
+    tests = [draw for seed in range(min(sizes.repeats, 3)) for draw in crawls(seed)]
+    hard = list(draws.hard_sets(described, range(min(sizes.repeats, 5))))
+    harm = {}
+    for name in (OURS, PLAIN):
+        gains = [100 * (draw.right(methods[name](draw)) - draw.right(draw.given)) for draw in hard]
+        harm[name] = {"mean": np.mean(gains), "worst": min(gains)}
+    return _compare(methods, tests, 1) | {"data": photos.title, "sets": len(hard), "harm": harm}
+
+
+def _tuned(validation: list[Draw]) -> dict[str, partial]:
+    return {
+        OURS: partial(peers.repaired),
+        PLAIN: partial(peers.plain),
+        SPREADING: peers.tuned(peers.SPREADING, validation),
+        GRAPHLEARNING: peers.tuned(peers.GRAPHLEARNING, validation),
+        DATALAB: partial(peers.datalab),
+    }
+
+
+def _compare(methods: dict[str, partial], tests: list[Draw], repeats: int) -> Record:
+    """Each method's median time and mean share of right labels. Only short runs are repeated."""
+    runs = []
+    for draw in tests:
+        for name, tuned in methods.items():
+            method: Callable[[Draw], np.ndarray] = tuned
+            if name == SPREADING:
+                method = peers.at_best_stop(tuned, draw)
+            seconds, labels = timed(partial(method, draw), repeats if name in (OURS, PLAIN) else 1)
+            runs.append({"method": name, "seconds": seconds, "right": draw.right(labels)})
+    by_method = pd.DataFrame(runs).groupby("method", sort=False)
+    return {
+        "methods": by_method.agg({"seconds": "median", "right": "mean"}).to_dict("index"),
+        "settings": {name: method.keywords for name, method in methods.items()},
+        "given": np.mean([draw.right(draw.given) for draw in tests]),
+        "draws": len(tests),
+        "runs": runs,
+    }

@@ -4,10 +4,14 @@ import ast
 import graphlib
 import subprocess
 import sys
+import tomllib
 from collections import defaultdict
+from importlib import metadata
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 import facelib
 
@@ -90,3 +94,34 @@ def test_the_start_loads_no_extra(command):
     loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "facelib" in loaded
     assert not loaded & EXTRAS
+
+
+def base_distributions():
+    """facelib's own dependencies, and theirs."""
+    project = tomllib.loads((PACKAGE.parent / "pyproject.toml").read_text("utf-8"))["project"]
+    found, pending = set(), list(project["dependencies"])
+    while pending:
+        needed = Requirement(pending.pop())
+        name = canonicalize_name(needed.name)
+        if name not in found and (not needed.marker or needed.marker.evaluate({"extra": ""})):
+            found.add(name)
+            pending += metadata.requires(name) or []
+    return found
+
+
+def test_every_module_of_the_wheel_imports_with_the_base_dependencies_alone():
+    base = base_distributions()
+    absent = {"experiments"} | {
+        module
+        for module, homes in metadata.packages_distributions().items()
+        if base.isdisjoint(map(canonicalize_name, homes)) and module not in {"facelib", "__main__"}
+    }
+    paths = [
+        path.relative_to(PACKAGE.parent).with_suffix("") for path in PACKAGE.rglob("[a-z]*.py")
+    ]
+    modules = [".".join(path.parts) for path in paths if "experiments" not in path.parts]
+    assert {"matplotlib", "IPython", "cvxpy"} <= absent and "facelib.gallery.gallery" in modules
+    program = (
+        f"import sys; sys.modules.update(dict.fromkeys({absent}))\nimport {', '.join(modules)}"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)

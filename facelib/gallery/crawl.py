@@ -27,6 +27,7 @@ _NOT_PHOTOS = {
     *("@eadir", "#recycle", "#snapshot", "@recycle", "@recently-snapshot"),
     *("$recycle.bin", "recycler", "system volume information"),
 }
+_NUMBER = r"-?[0-9]{1,6}([.,][0-9]+)?([eE][+-]?0*[0-3])?"
 _MAYBE_THOUSANDS = r"[1-9][.,][0-9]{3}"
 _NOT_A_NAME = re.compile(
     r"(train(ing)?|test(ing)?|val(id(ation)?)?|dev|eval|data|images|photos|faces)"
@@ -125,9 +126,7 @@ def list_photos(source: Photos) -> list[tuple[Path, str]]:
 def read_box(cells: list[str], place: str) -> list[int]:
     """Whole pixels, from the cells that a spreadsheet or a detector wrote."""
     for column, text in zip(BOX, cells, strict=True):
-        if not re.fullmatch(r"-?[0-9]{1,6}([.,][0-9]+)?", text) or re.fullmatch(
-            _MAYBE_THOUSANDS, text
-        ):
+        if not re.fullmatch(_NUMBER, text) or re.fullmatch(_MAYBE_THOUSANDS, text):
             raise InputError(f"{place}: {column} is {text!r}; write whole pixels, as in 1250")
     return [round(float(text.replace(",", "."))) for text in cells]
 

@@ -42,7 +42,7 @@ def test_a_later_correction_wins(tmp_path):
 
 def test_a_file_saved_again_by_a_spreadsheet(tmp_path):
     plain = read(tmp_path, f"{HEADER}a.jpg,{A},0,0,50,50,0000045\nb.jpg,{B},0,0,50,50,Ada\n")
-    saved = f"\ufeffName;Photo;SHA256;X;Y;W;H\r\n45;a.jpg;{A};0;0,00;50.0;50\r\n;;;;;;\r\n"
+    saved = f"\ufeffName;Photo;SHA256;X;Y;W;H\r\n45;a.jpg;{A};0;0,00;50.0;5.000E+01\r\n;;;;;;\r\n"
     assert read(tmp_path, f"{saved}ada ;b.jpg;{B.upper()};0;0;50;50\r\n").equals(plain)
 
 

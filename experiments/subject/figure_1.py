@@ -1,5 +1,6 @@
 """Figure 1: a page made of ORL faces, drawn with its network."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -13,6 +14,8 @@ from scipy.special import expit
 from experiments.datasets import orl
 from experiments.theme import BLUE, GREY, ORANGE
 from facelib.biography.model import Answer
+from facelib.biography.network import Histograms
+from facelib.biography.page_faces import PageFaces
 from facelib.biography.pages.page import Page, PageImage
 from facelib.faces.photo import read_photo
 
@@ -20,12 +23,13 @@ _GAP = 60
 _ROW = {"X": 175, "Y": 235, "S": 300, "D": 365}
 
 
-def example_page(folder: Path) -> Page:
-    """Like the paper's: an infobox portrait, and a photo of three whose caption gives no places."""
+def example_page(folder: Path, group_caption: str) -> Page:
+    """Like the paper's: an infobox portrait, and a photo of three."""
     photos = orl()
+    folder.mkdir(exist_ok=True)
     contents = [
         ("Anna_Alder.png", "Alder in 1993", [("s10", 0)]),
-        ("Team_1994.png", "Alder with two colleagues", [("s05", 0), ("s21", 0), ("s10", 3)]),
+        ("Team_1994.png", group_caption, [("s05", 0), ("s21", 0), ("s10", 3)]),
     ]
     images: list[PageImage] = []
     for name, caption, people in contents:
@@ -37,30 +41,36 @@ def example_page(folder: Path) -> Page:
     return Page("Anna Alder", tuple(images))
 
 
+def draw_page(axes: Axes, faces: PageFaces, colours: Sequence[str] = ()) -> np.ndarray:
+    """The photos side by side, with numbered boxes. Returns the middle of each box, across."""
+    lefts = np.cumsum([0] + [photo.size[0] + _GAP for photo in faces.photos])
+    for image, photo, left in zip(faces.page.images, faces.photos, lefts, strict=False):
+        assert image.path is not None
+        axes.imshow(read_photo(image.path), extent=(left, left + photo.size[0], photo.size[1], 0))
+        place = "Infobox" if image.infobox else "Body"
+        text = f"{place}: {image.wiki_filename}\n“{image.caption}”"
+        axes.text(left, -6, text, fontsize=9, parse_math=False)
+    for i, (x, y, w, h) in enumerate(faces.boxes):
+        left, colour = lefts[faces.image[i]] + x, colours[i] if colours else GREY
+        axes.add_patch(Rectangle((left, y), w, h, fill=False, ec=colour, lw=2))
+        axes.text(left, y, f"{i + 1}", va="top", bbox={"fc": "white", "ec": colour, "pad": 2})
+    axes.set(xlim=(-10, lefts[-1] - _GAP + 20), ylim=(faces.photos[0].size[1], -35))
+    axes.axis("off")
+    return lefts[faces.image] + faces.boxes[:, 0] + faces.boxes[:, 2] / 2
+
+
 def draw_network(answer: Answer) -> Figure:
     """Observed variables are grey. Each Y is coloured by the answer."""
-    faces = answer.faces
+    faces, colours = answer.faces, [BLUE if chosen else ORANGE for chosen in answer.is_subject]
     figure, axes = plt.subplots(figsize=(7.5, 6))
-    lefts = np.cumsum([0] + [photo.size[0] + _GAP for photo in faces.photos])
-    x = lefts[faces.image] + faces.boxes[:, 0] + faces.boxes[:, 2] / 2
-    for m, (image, photo) in enumerate(zip(faces.page.images, faces.photos, strict=True)):
-        assert image.path is not None
-        (width, height), left = photo.size, lefts[m]
-        axes.imshow(read_photo(image.path), extent=(left, left + width, height, 0))
-        place = "Infobox" if image.infobox else "Body"
-        axes.text(left, -6, f"{place}: {image.wiki_filename}\n“{image.caption}”", fontsize=9)
+    x = draw_page(axes, faces, colours)
+    for m in np.unique(faces.image):
         constraint = (x[faces.image == m].mean() + (40 if m else -40), _ROW["S"])
         _node(axes, constraint, f"$S_{m + 1}$")
         for i in np.flatnonzero(faces.image == m):
-            colour = BLUE if answer.is_subject[i] else ORANGE
-            box = faces.boxes[i]
-            axes.add_patch(
-                Rectangle((left + box[0], box[1]), *box[2:], fill=False, ec=colour, lw=2)
-            )
-            prior = expit(answer.network.local[i])
-            _node(axes, (x[i], _ROW["X"]), "$X$", f"alone:\n{prior:.2f}")
-            verdict = "subject" if answer.is_subject[i] else "other"
-            _node(axes, (x[i], _ROW["Y"]), "$Y$", f"{verdict}, {answer.scores[i]:.2f}\n", colour)
+            _node(axes, (x[i], _ROW["X"]), "$X$", f"alone:\n{expit(answer.network.local[i]):.2f}")
+            note = f"{'subject' if answer.is_subject[i] else 'other'}, {answer.scores[i]:.2f}\n"
+            _node(axes, (x[i], _ROW["Y"]), "$Y$", note, colours[i])
             _arrow(axes, (x[i], _ROW["X"]), (x[i], _ROW["Y"]))
             _arrow(axes, (x[i], _ROW["Y"]), constraint)
     for i, j in zip(*np.nonzero(faces.image[:, None] < faces.image), strict=True):
@@ -68,9 +78,16 @@ def draw_network(answer: Answer) -> Figure:
         _node(axes, pair, "$D$", f"cosine\n{faces.cosines[i, j]:.2f}")
         for end in (i, j):
             _arrow(axes, (x[end], _ROW["Y"]), pair)
-    axes.set(xlim=(-10, lefts[-1] - _GAP + 20), ylim=(_ROW["D"] + 25, -35))
-    axes.axis("off")
+    axes.set_ylim(_ROW["D"] + 25, -35)
     return figure
+
+
+def draw_histograms(axes: Axes, counted: Histograms) -> Axes:
+    edges = np.linspace(counted.low, counted.high, len(counted.same) + 1)
+    axes.stairs(counted.different, edges, color=ORANGE, lw=2, label="never same")
+    axes.stairs(counted.same, edges, color=BLUE, lw=2, label="same")
+    axes.set(xlabel="cosine", ylabel="share of pairs")
+    return axes
 
 
 def _node(axes: Axes, at: tuple[float, float], name: str, note: str = "", colour: str = "") -> None:

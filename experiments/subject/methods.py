@@ -2,20 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
+from experiments.verification.training import PAPER_LBP
 from facelib.biography.cues import ADDED, APPENDIX, CLOSEST_MATCH, STATIC, TEXT, Words
 from facelib.biography.fit import Grid, fit
-from facelib.biography.inference import most_probable
+from facelib.biography.inference import by_chunks, most_probable
 from facelib.biography.labels import OTHER, SUBJECT, LabelledPage
 from facelib.biography.model import SubjectModel
 from facelib.biography.network import Histograms
 from facelib.biography.page_faces import PageFaces
 
 Method = Callable[[PageFaces], np.ndarray]
-JOINT, EXTENDED = "Joint model", "Joint model, extended"
+JOINT, EXACT, EXTENDED = "Joint model", "Joint model, exact search", "Joint model, extended"
 AS_SHIPPED = "Shipped model, not refitted"
 _THRESHOLD_PAIRS = 500
 PAPER_GRID = Grid(rare=(0.003, 0.01, 0.03, 0.1, 0.3), damping=(0.0,), trust=(np.inf,))
@@ -41,15 +42,25 @@ PRIOR = {name: 0.0 for name in APPENDIX + ADDED if name not in CLOSEST_MATCH} | 
 """Where the weights start, in log odds: a few labelled pages cannot teach what a caption means."""
 
 
+PAPER_CUES = {name: 0.0 for name in APPENDIX if name not in CLOSEST_MATCH}
+"""Appendix I alone, with no prior knowledge. The network's pairs replace theClosestMatch."""
+
+
+class _Remembering(SubjectModel):
+    """Every method is fitted to the same pages, and their cues are a third of the work."""
+
+    def table(self, faces: PageFaces) -> np.ndarray:
+        return _table(faces, self.histograms, self.words)
+
+
+@lru_cache(maxsize=4096)
+def _table(faces: PageFaces, histograms: Histograms, words: Words) -> np.ndarray:
+    return SubjectModel("", {}, histograms, words).table(faces)
+
+
 def prior_model(features: str, histograms: Histograms, words: Words) -> SubjectModel:
     """Where the shipped models start from."""
-    return SubjectModel(features, PRIOR, histograms, words)
-
-
-def paper_model(features: str, histograms: Histograms, words: Words) -> SubjectModel:
-    """Appendix I alone, with no prior knowledge. The network's pairs replace theClosestMatch."""
-    weights = {name: 0.0 for name in APPENDIX if name not in CLOSEST_MATCH}
-    return SubjectModel(features, weights, histograms, words)
+    return _Remembering(features, PRIOR, histograms, words)
 
 
 def text_methods(start: SubjectModel, pages: Sequence[LabelledPage]) -> dict[str, Method]:
@@ -65,18 +76,23 @@ def text_methods(start: SubjectModel, pages: Sequence[LabelledPage]) -> dict[str
 
 
 def visual_methods(start: SubjectModel, pages: Sequence[LabelledPage]) -> dict[str, Method]:
-    """The paper's three, and its last two again with our added features, prior and wider grid."""
+    """The paper's three, and its joint model under our search.
+
+    With facelib's own features, the last two also come with our cues, prior and wider grid.
+    """
     plain = dict.fromkeys(APPENDIX, 0.0)
-    paper = paper_model(start.features, start.histograms, start.words)
-    return {
+    paper = fit(replace(start, weights=PAPER_CUES), pages, PAPER_GRID)
+    methods: dict[str, Method] = {
         "Image only": partial(_like_the_reference, _threshold(pages)),
         "Image-text": partial(_independently, fit(replace(start, weights=plain), pages, None)),
-        JOINT: partial(jointly, fit(paper, pages, PAPER_GRID)),
-        "Image-text, extended": partial(
-            _independently, fit(replace(start, weights=plain | PRIOR), pages, None)
-        ),
-        EXTENDED: partial(jointly, fit(start, pages)),
+        JOINT: lambda faces: by_chunks(paper.network(faces)),
+        EXACT: partial(jointly, paper),
     }
+    if start.features not in PAPER_LBP:
+        local = fit(replace(start, weights=plain | PRIOR), pages, None)
+        methods["Image-text, extended"] = partial(_independently, local)
+        methods[EXTENDED] = partial(jointly, fit(start, pages))
+    return methods
 
 
 def _independently(model: SubjectModel, faces: PageFaces) -> np.ndarray:

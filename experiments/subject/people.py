@@ -1,6 +1,7 @@
 """The faces behind the simulated pages and the cosine histograms. The two share no person."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -8,16 +9,23 @@ import pandas as pd
 
 from experiments.datasets import PhotoSet
 from experiments.face_sets import FaceSet, central_faces
-from experiments.verification.training import seen_people
+from experiments.verification.training import PAPER_LBP, SHIPPED_LBP, seen_people
 from facelib.biography.network import Histograms
 from facelib.errors import Unavailable
+from facelib.faces.record import Pipeline
+from facelib.faces.sface import SFace
 from facelib.faces.viola_jones import ViolaJones
-from facelib.verify.similarity import pipeline
 
+FEATURES = (*PAPER_LBP, *SHIPPED_LBP, "sface")
 PAIRS = 3000
 _MOST_PHOTOS, _STRANGERS = 8, 1000
 
 
+def pipeline(features: str) -> Pipeline:
+    return SFace() if features == "sface" else (PAPER_LBP | SHIPPED_LBP)[features]
+
+
+@lru_cache(maxsize=2)
 def split_people(photos: PhotoSet) -> tuple[PhotoSet, PhotoSet]:
     """Photos for pairs, and for pages, of people whom the shipped LBP metrics never saw.
 
@@ -34,6 +42,7 @@ def split_people(photos: PhotoSet) -> tuple[PhotoSet, PhotoSet]:
     return photos.take(for_pairs.to_numpy()), photos.take(for_pages.to_numpy())
 
 
+@lru_cache(maxsize=16)
 def described(photos: PhotoSet, features: str) -> FaceSet:
     detector = None if features == "sface" else ViolaJones()
     return central_faces(photos, pipeline(features), detector)

@@ -16,18 +16,30 @@ GROUPS = pd.DataFrame(
 AVERAGE = "Exp. Avg."
 TABLE_2 = pd.DataFrame.from_dict(
     {
-        ("lbp-unaligned", "Image only"): [60, 61, 58, 61, 67, 61],
+        ("paper-unaligned", "Image only"): [60, 61, 58, 61, 67, 61],
         ("none", "Text only"): [69, 65, 65, 62, 65, 66],
-        ("lbp-unaligned", "Image-text"): [70, 73, 71, 69, 70, 71],
-        ("lbp-unaligned", "Joint model"): [74, 72, 70, 68, 71, 72],
-        ("lbp", "Image only"): [62, 63, 61, 62, 69, 63],
-        ("lbp", "Image-text"): [72, 74, 74, 68, 72, 72],
-        ("lbp", "Joint model"): [78, 80, 77, 71, 74, 77],
+        ("paper-unaligned", "Image-text"): [70, 73, 71, 69, 70, 71],
+        ("paper-unaligned", "Joint model"): [74, 72, 70, 68, 71, 72],
+        ("paper-aligned", "Image only"): [62, 63, 61, 62, 69, 63],
+        ("paper-aligned", "Image-text"): [72, 74, 74, 68, 72, 72],
+        ("paper-aligned", "Joint model"): [78, 80, 77, 71, 74, 77],
     },
     orient="index",
     columns=[*GROUPS.index[1:], AVERAGE],
 )
 TABLE_2.index = pd.MultiIndex.from_tuples(TABLE_2.index, names=["features", "method"])
+
+_JOINT = ("paper-aligned", "Joint model")
+COMPARISONS = [
+    (
+        "The joint model beats image only and text only",
+        _JOINT,
+        [("paper-aligned", "Image only"), ("none", "Text only")],
+    ),
+    ("The joint model beats the image-text baseline", _JOINT, [("paper-aligned", "Image-text")]),
+    ("Aligning the faces improves the joint model", _JOINT, [("paper-unaligned", "Joint model")]),
+]
+"""What the paper concludes from Table 2: a claim, a row, and the rows that it beats."""
 
 
 def group_of(faces: int) -> str:

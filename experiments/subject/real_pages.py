@@ -2,36 +2,43 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binomtest
+from matplotlib.axes import Axes
 
 from experiments.datasets import local_set
+from experiments.subject import people
 from experiments.subject.methods import (
+    PAPER_CUES,
     Method,
     jointly,
-    paper_model,
     prior_model,
     text_methods,
     visual_methods,
 )
 from experiments.subject.published import group_of
+from experiments.theme import BLUE, GREY, ORANGE
+from experiments.verdicts import Interval, interval
 from facelib.biography.cues import Words
 from facelib.biography.fit import Grid, fit, learn_words
 from facelib.biography.labels import OTHER, SUBJECT, UNKNOWN, LabelledPage, label_faces, read_labels
 from facelib.biography.model import SubjectModel
-from facelib.biography.network import Histograms
-from facelib.biography.page_faces import faces_of, with_faces
+from facelib.biography.network import Histograms, Network
+from facelib.biography.page_faces import faces_of, page_pipeline, with_faces
 from facelib.biography.pages.local import read_page
-from facelib.errors import Unavailable
 from facelib.faces.record import Pipeline
 
 _MOST_IMAGES = 4
 _COLUMNS = ["features", "method", "whole", "person", "group", "subject", "found", "right"]
 
 
+def thumbnail_pipeline(features: str) -> Pipeline:
+    return page_pipeline(features) if features == "sface" else people.pipeline(features)
+
+
+@lru_cache(maxsize=8)
 def labelled_pages(pipeline: Pipeline, last: int | None = None) -> list[LabelledPage]:
     """All of them, or the ``last`` few by name."""
     root, labels = local_set("wikipedia") / "pages", _labels(last)
@@ -67,68 +74,86 @@ def leave_one_person_out(
     excerpts: int,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """A row for each method and labelled face, on whole pages and on ``excerpts`` of each page."""
-    if not pages:
-        raise Unavailable("none of the chosen features can be computed")
+    """A row for each method and labelled face, on whole pages and on ``excerpts`` of each."""
     rows = []
     for features in pages:
         rng = np.random.default_rng(seed)
-        for start, training, held in folds(pages[features], features, histograms[features]):
-            short = [_excerpt(p, rng) for p in held if len(p.faces) for _ in range(excerpts)]
+        for start, training, held_out in folds(pages[features], features, histograms[features]):
+            short = [_excerpt(p, rng) for p in held_out if len(p.faces) for _ in range(excerpts)]
             methods = text_methods(start, training) | visual_methods(start, training)
             for name, method in methods.items():
-                rows += [(features, name, True, *row) for row in _verdicts(held, method)]
-                rows += [(features, name, False, *row) for row in _verdicts(short, method)]
+                rows += [(features, name, True, *row) for row in _marks(held_out, method)]
+                rows += [(features, name, False, *row) for row in _marks(short, method)]
     return pd.DataFrame(rows, columns=_COLUMNS)
 
 
 def ablation(pages: Sequence[LabelledPage], features: str, histograms: Histograms) -> pd.DataFrame:
     """Likewise, for the extended joint model with one extension at a time taken away."""
     rows = []
-    for start, training, held in folds(pages, features, histograms):
+    for start, training, held_out in folds(pages, features, histograms):
         unweighted = replace(start, weights=dict.fromkeys(start.weights, 0.0))
         models = {
             "All extensions": fit(start, training),
             "No prior weights": fit(unweighted, training),
-            "No prior weights or added features": fit(
-                paper_model(features, histograms, start.words), training
-            ),
+            "No prior weights or added features": fit(replace(start, weights=PAPER_CUES), training),
             "No damping": fit(start, training, Grid(damping=(0.0,))),
             "LFW's histograms alone": fit(start, training, Grid(trust=(np.inf,))),
         }
         for name, model in models.items():
-            verdicts = _verdicts(held, partial(jointly, model))
-            rows += [(features, name, True, *row) for row in verdicts]
+            marks = _marks(held_out, partial(jointly, model))
+            rows += [(features, name, True, *row) for row in marks]
     return pd.DataFrame(rows, columns=_COLUMNS)
 
 
 def largest_labelled_box(last: int | None = None) -> pd.DataFrame:
-    """The verdicts of "the largest face of each image", by the labels' boxes."""
+    """The marks of "the largest face of each image", by the labels' boxes."""
     labels = _labels(last)
     area = (labels.w * labels.h).groupby([labels.page, labels.image])
     largest, subject = area.rank("first", ascending=False) == 1, labels.label == SUBJECT
-    verdicts = pd.DataFrame({"subject": subject, "found": True, "right": largest == subject})
-    return verdicts[labels.label != UNKNOWN].assign(features="none", method="Largest labelled box")
+    marks = pd.DataFrame({"subject": subject, "found": True, "right": largest == subject})
+    return marks[labels.label != UNKNOWN].assign(features="none", method="Largest labelled box")
 
 
-def interval(right: pd.Series) -> tuple[float, float]:
-    """Clopper and Pearson's 95% interval."""
-    return tuple(binomtest(right.sum(), len(right)).proportion_ci())
+def gain(marks: pd.DataFrame, method: tuple[str, str], baseline: tuple[str, str]) -> Interval:
+    """In points of accuracy on the faces that were found, with the people as what was drawn.
+
+    `method` and `baseline` are (features, method), from one detector.
+    """
+    first, second = (
+        marks[marks.found & (marks.features == features) & (marks.method == name)]
+        for features, name in (method, baseline)
+    )
+    ahead = first.right.to_numpy(int) - second.right.to_numpy(int)
+    return Interval(*(100 * value for value in interval(ahead, first.person)))
 
 
-def summary(verdicts: pd.DataFrame) -> pd.DataFrame:
+def summary(marks: pd.DataFrame) -> pd.DataFrame:
     """Percent right among all faces, the subject's, other people's, and those that were found."""
     parts = {
-        "all faces": verdicts,
-        "subjects": verdicts[verdicts.subject],
-        "non-subjects": verdicts[~verdicts.subject],
-        "faces found": verdicts[verdicts.found],
+        "all faces": marks,
+        "subjects": marks[marks.subject],
+        "non-subjects": marks[~marks.subject],
+        "faces found": marks[marks.found],
     }
     keys = ["features", "method"]
     table = pd.DataFrame(
         {name: 100 * part.groupby(keys, sort=False).right.mean() for name, part in parts.items()}
     )
-    return table.assign(errors=(~verdicts.right).groupby([verdicts[key] for key in keys]).sum())
+    return table.assign(errors=(~marks.right).groupby([marks[key] for key in keys]).sum())
+
+
+def draw_evidence(axes: Axes, network: Network, marked: np.ndarray, labels: np.ndarray) -> Axes:
+    """Each labelled face by its two kinds of evidence, with a ring where the answer is wrong."""
+    x, y = network.local, network.likeness(marked)
+    for label, colour, text in [(SUBJECT, BLUE, "subject"), (OTHER, ORANGE, "someone else")]:
+        axes.scatter(x[labels == label], y[labels == label], color=colour, label=text)
+    wrong = (labels != UNKNOWN) & (labels != marked)
+    axes.scatter(x[wrong], y[wrong], 130, "none", edgecolors="k", label="answered wrongly")
+    across = np.linspace(-8, 8, 161)
+    axes.plot(across, -across, ":", color=GREY)
+    axes.set(xlabel="text and layout", ylabel="likeness (linear within 10, then logarithmic)")
+    axes.set_yscale("symlog", linthresh=10, linscale=2)
+    return axes
 
 
 def _labels(last: int | None) -> pd.DataFrame:
@@ -136,7 +161,7 @@ def _labels(last: int | None) -> pd.DataFrame:
     return labels[labels.page.isin(sorted(set(labels.page))[-last if last else 0 :])]
 
 
-def _verdicts(pages: Sequence[LabelledPage], method: Method) -> Iterator[tuple[object, ...]]:
+def _marks(pages: Sequence[LabelledPage], method: Method) -> Iterator[tuple[object, ...]]:
     """A face that was not found is not marked as the subject."""
     for page in pages:
         known, where = page.labels != UNKNOWN, (page.person, group_of(len(page.faces)))

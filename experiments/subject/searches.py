@@ -1,13 +1,17 @@
 """How often the paper's chunks miss the most probable explanation."""
 
-import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 
-from facelib.biography.inference import branch_and_bound, brute_force, by_chunks
+from experiments.subject.methods import PAPER_CUES, PAPER_GRID
+from experiments.subject.simulate import simulate_long_page, simulate_pages
+from facelib.biography.fit import fit
+from facelib.biography.inference import CHUNK, branch_and_bound, brute_force, by_chunks
 from facelib.biography.labels import UNKNOWN, LabelledPage
 from facelib.biography.model import SubjectModel
+from facelib.biography.network import Histograms
 
 _BRUTE_FORCE_FACES = 12
 _TIE = 1e-6
@@ -18,9 +22,7 @@ def compare_searches(model: SubjectModel, pages: Sequence[LabelledPage]) -> pd.D
     rows = []
     for page in pages:
         network, known = model.network(page.faces), page.labels != UNKNOWN
-        began = time.process_time()
         exact = branch_and_bound(network)
-        seconds = time.process_time() - began
         chunks, best = by_chunks(network), network.score(exact.is_subject)
         checked = len(network) <= _BRUTE_FORCE_FACES
         rows.append(
@@ -34,7 +36,28 @@ def compare_searches(model: SubjectModel, pages: Sequence[LabelledPage]) -> pd.D
                 "chunks better": network.score(chunks) > best + _TIE,
                 "faces wrong, chunks": (chunks != page.labels)[known].sum(),
                 "faces wrong, exact": (exact.is_subject != page.labels)[known].sum(),
-                "seconds": seconds,
             }
         )
     return pd.DataFrame(rows)
+
+
+def searches_by_length(
+    names: np.ndarray,
+    X: Mapping[str, np.ndarray],
+    histograms: Mapping[str, Histograms],
+    lengths: Sequence[int],
+    scale: float,
+    seed: int,
+) -> pd.DataFrame:
+    """Totals over the simulated pages of eight faces or more, and one page of each of `lengths`."""
+    pages = simulate_pages(names, scale, seed)
+    tested = {"8+": [page for page in pages if len(page.rows) > CHUNK]}
+    tested |= {str(n): [simulate_long_page(names, n, seed)] for n in lengths}
+    totals = {}
+    for name in X:
+        shorter = [page.seen_through(X[name]) for page in pages if len(page.rows) <= CHUNK]
+        model = fit(SubjectModel(name, PAPER_CUES, histograms[name]), shorter, PAPER_GRID)
+        for size, some in tested.items():
+            seen = [page.seen_through(X[name]) for page in some]
+            totals[name, size] = compare_searches(model, seen).sum()
+    return pd.DataFrame(totals).T.rename_axis(["features", "faces per page"])

@@ -15,7 +15,6 @@ from facelib.biography.labels import LabelledPage
 from facelib.biography.page_faces import with_faces
 from facelib.biography.pages.page import Page, PageImage
 from facelib.faces.record import Faces
-from facelib.verify.similarity import similarity
 
 _NO_SUBJECT = 0.05  # Of pages with several faces.
 _SHARES_A_PHOTO = 0.7  # Of other people's faces.
@@ -48,10 +47,12 @@ class SimulatedPage:
     labelled: LabelledPage
     rows: np.ndarray
     """Each face's index among the real faces."""
+    person: int
+    """Tells its subject from other pages' subjects. People recur across pages."""
 
     def seen_through(self, X: np.ndarray) -> LabelledPage:
         """The page, with its faces compared by these features."""
-        cosines = similarity(X[self.rows], X[self.rows])
+        cosines = np.clip(X[self.rows] @ X[self.rows].T, -1, 1)
         return replace(self.labelled, faces=replace(self.labelled.faces, cosines=cosines))
 
 
@@ -120,7 +121,8 @@ def _page(rng: Random, people: list[list[int]], n: int, share: float) -> Simulat
     everyone = [person for photo in photos for person in photo]
     labels = np.array([person.is_subject for person in everyone], int)
     faces = with_faces(Page(title, tuple(images)), found)
-    return SimulatedPage(LabelledPage(faces, labels), np.array([person.row for person in everyone]))
+    shown = np.array([person.row for person in everyone])
+    return SimulatedPage(LabelledPage(faces, labels), shown, subject[0])
 
 
 def _name(rng: Random, unlike: str = "", family: str = "") -> str:

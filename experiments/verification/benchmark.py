@@ -1,6 +1,7 @@
 """Pairs of faces in folds: LFW's View 2, a small stand-in from ORL, and the Wikipedia pages."""
 
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations
 from pathlib import Path
 
@@ -44,10 +45,12 @@ def outside_view_2() -> np.ndarray:
     return ~np.isin(names, names[lfw_pairs()[["first", "second"]].to_numpy()])
 
 
+@cache
 def lfw_benchmark() -> Benchmark:
     return _needed(lfw(), LFW_BOX, lfw_pairs(), outside_view_2())
 
 
+@cache
 def orl_benchmark() -> Benchmark:
     """Three folds of four people, with as many mismatched pairs as matched, and six outsiders."""
     photos = orl()
@@ -60,6 +63,19 @@ def orl_benchmark() -> Benchmark:
         pairs["same"] = person[pairs["first"]] == person[pairs["second"]]
         folds.append(pairs.groupby("same").sample(60, random_state=0).assign(fold=fold))
     return _needed(photos, ORL_BOX, pd.concat(folds, ignore_index=True), person >= 34)
+
+
+def view_1() -> pd.DataFrame:
+    """LFW's pairs for choosing settings. View 2, `lfw_pairs()`, is for the test."""
+    files = ("pairsDevTrain.txt", "pairsDevTest.txt")
+    return pd.concat(map(lfw_pairs, files), ignore_index=True)
+
+
+def shared(pairs: pd.DataFrame, others: pd.DataFrame) -> np.ndarray:
+    """Which of `pairs` are among `others`, with their two photos in either order."""
+    these, those = (map(frozenset, t[["first", "second"]].to_numpy()) for t in (pairs, others))
+    known = set(those)
+    return np.array([pair in known for pair in these])
 
 
 def _needed(

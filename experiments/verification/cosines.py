@@ -2,22 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from experiments.verification.benchmark import Benchmark, read_grey
-from facelib.faces.aligner import load_aligner
+from facelib.faces import aligner, frames, keypoints, pose
+from facelib.faces.extract import extract
 from facelib.faces.patches import aligned_patch, box_patch
-from facelib.faces.pose import CENTRE
+from facelib.faces.record import Faces
+from facelib.files import sha256_of
+from facelib.verify.cosines import fit_pca, pair_cosines
 from facelib.verify.csml import Csml
 from facelib.verify.descriptors import DESCRIPTORS, Recipe, describe
-from facelib.verify.pca import fit_pca
-from facelib.workers import run_all
+from facelib.workers import progress, run_all
 
-PROJECTIONS = ("PCA", "WPCA", "CSML²")
-COSINES = [(name, projection) for name in DESCRIPTORS for projection in PROJECTIONS]
 GROUPS = 5
 _WORTH_WORKERS = 500
 
@@ -79,26 +80,42 @@ class Experiment:
         return np.dstack(np.broadcast_arrays(plain, white, self.learnt_cosines(X, learner)))
 
 
-def prepare(benchmark: Benchmark, components: int, tested: Sequence[int] = ()) -> Experiment:
+@lru_cache(maxsize=2)
+def prepare(benchmark: Benchmark, components: int, tested: tuple[int, ...] = ()) -> Experiment:
     """Find every face's pose and keypoints, and cut its patches. By default, test all folds."""
-    faces = list(zip(benchmark.photos.paths, benchmark.boxes, strict=True))
-    cuts = run_all(_cut, faces, label="faces", serial=len(faces) < _WORTH_WORKERS)
-    poses, *stacks = map(np.array, zip(*cuts, strict=True))
+    paths, models = benchmark.photos.paths, aligner.load_aligner().keypoints
+    found = np.empty((len(paths), 6), complex)
+    for box in np.unique(benchmark.boxes, axis=0):
+        rows = np.flatnonzero((benchmark.boxes == box).all(axis=1))
+        located = extract([paths[row] for row in rows], _Keypoints(tuple(box.tolist())))
+        found[rows] = [faces.features[0].view(complex) for faces in located]
+    poses, cuts = found[:, 0].real.astype(int), []
+    for row, path in enumerate(progress(paths, "patches")):
+        grey, shapes = read_grey(path), (models[poses[row]].mean, models[pose.CENTRE].mean)
+        aligned = [aligned_patch(grey, found[row, 1:], shape) for shape in shapes]
+        cuts.append([*aligned, box_patch(grey, benchmark.boxes[row])])
+    stacks = map(np.array, zip(*cuts, strict=True))
     patches = dict(zip(("per pose", "one frame", "box"), stacks, strict=True))
-    tested = tested or sorted(set(benchmark.pairs["fold"]))
-    return Experiment(benchmark, poses, patches, components, tested)
+    folds = tested or sorted(set(benchmark.pairs["fold"]))
+    return Experiment(benchmark, poses, patches, components, folds)
 
 
-def pair_cosines(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    unit = X / np.linalg.norm(X, axis=1, keepdims=True)
-    return np.einsum("ij,ij->i", unit[rows[:, 0]], unit[rows[:, 1]])
+@dataclass(frozen=True)
+class _Keypoints:
+    """The aligner as a pipeline, so that notebooks share its work through the feature cache."""
 
+    box: tuple[int, ...]
 
-def _cut(task: tuple[Path, np.ndarray]) -> tuple[int, np.ndarray, np.ndarray, np.ndarray]:
-    grey, box, aligner = read_grey(task[0]), task[1], load_aligner()
-    face = aligner.locate(grey, box)
-    per_pose, one_frame = (
-        aligned_patch(grey, face.points, aligner.keypoints[pose].mean)
-        for pose in (face.pose, CENTRE)
-    )
-    return face.pose, per_pose, one_frame, box_patch(grey, box)
+    @property
+    def key(self) -> str:
+        code = [Path(str(module.__file__)) for module in (aligner, frames, keypoints, pose)]
+        return f"keypoints {self.box} {[sha256_of(path) for path in (aligner.SHIPPED, *code)]}"
+
+    def detect(self, image: np.ndarray) -> Faces:
+        return Faces(np.array([self.box]), np.full((1, 5, 2), np.nan, "f4"), np.ones(1, "f4"))
+
+    def describe(self, image: np.ndarray, faces: Faces) -> np.ndarray:
+        """The pose and the five points, as six complex numbers."""
+        grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+        face = aligner.load_aligner().locate(grey, faces.boxes[0])
+        return np.array([[face.pose, *face.points]], complex).view(float)

@@ -1,6 +1,7 @@
 """From cosines to decisions, accuracies, t-tests and ROC curves. A score above zero says "same"."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -8,12 +9,26 @@ from matplotlib.axes import Axes
 from scipy import stats
 from sklearn.metrics import roc_auc_score, roc_curve
 
+from experiments.verdicts import Interval, interval
 from experiments.verification.benchmark import Benchmark
 from experiments.verification.cosines import Experiment
 from facelib.faces.extract import extract
 from facelib.faces.record import overlap
 from facelib.faces.sface import SFace
+from facelib.verify.csml import Csml
+from facelib.verify.descriptors import Recipe
 from facelib.verify.svm import POSE_PAIRS, pose_pair, svm_scores
+
+# Each cell of a notebook asks for what it shows, so an answer is kept until its arguments change.
+cosines_of = lru_cache(maxsize=16)(Experiment.cosines)
+
+
+@lru_cache(maxsize=16)
+def verify(
+    experiment: Experiment, recipe: Recipe, learner: Csml, per_pose: bool = True
+) -> np.ndarray:
+    """The whole pipeline, from patches to each tested pair's score."""
+    return by_svm(experiment, cosines_of(experiment, recipe, learner), per_pose=per_pose)
 
 
 def by_svm(experiment: Experiment, cosines: np.ndarray, *, per_pose: bool = True) -> np.ndarray:
@@ -41,6 +56,7 @@ def by_threshold(experiment: Experiment, cosine: np.ndarray) -> np.ndarray:
     return scores
 
 
+@lru_cache(maxsize=2)
 def sface_cosines(benchmark: Benchmark, sface: SFace) -> tuple[np.ndarray, int]:
     """Each pair's cosine, and how many faces YuNet missed. A missed face's cosines are zero."""
     used = np.unique(benchmark.rows)
@@ -81,6 +97,17 @@ def with_poses(experiment: Experiment) -> pd.DataFrame:
     return experiment.benchmark.pairs.assign(poses=pd.Categorical.from_codes(kinds, POSE_PAIRS))
 
 
+def gain(pairs: pd.DataFrame, scores: pd.DataFrame, method: str, baseline: str) -> Interval:
+    """In points of accuracy. No person is in two folds, so the folds are what was drawn."""
+    folds = fold_accuracies(pairs, scores)
+    return interval(folds[method] - folds[baseline])
+
+
+def percent(level: Interval) -> str:
+    """An accuracy with its interval, which cannot leave 0 to 100."""
+    return "{:.1f}% [{:.1f}%, {:.1f}%]".format(*np.clip(level, 0, 100))
+
+
 def t_test(pairs: pd.DataFrame, scores: pd.DataFrame, method: str, baseline: str) -> pd.Series:
     """Two methods' mean accuracies on `pairs`, and a two-sided t-test paired by fold."""
     folds = fold_accuracies(pairs, scores)
@@ -88,7 +115,9 @@ def t_test(pairs: pd.DataFrame, scores: pd.DataFrame, method: str, baseline: str
     p = stats.ttest_1samp(gains, 0).pvalue if gains.std() > 0 else np.nan
     row = {"method": method, "baseline": baseline, "pairs": len(pairs)}
     means = {"accuracy": folds[method].mean(), "baseline accuracy": folds[baseline].mean()}
-    return pd.Series(row | means | {"gain": gains.mean(), "p": p})
+    return pd.Series(
+        row | means | dict(zip(("gain", "low", "high", "p"), (*interval(gains), p), strict=True))
+    )
 
 
 def draw_roc(axes: Axes, same: pd.Series, scores: Mapping[str, np.ndarray] | pd.DataFrame) -> None:

@@ -3,6 +3,7 @@
 Run ``python -m experiments.verification.training``.
 """
 
+from collections.abc import Collection
 from functools import partial
 from itertools import combinations
 from pathlib import Path
@@ -17,10 +18,19 @@ from experiments.verification.fit_aligner import fit_aligner, save_aligner
 from facelib.faces.aligner import SHIPPED
 from facelib.faces.sface import SFace
 from facelib.files import replacing
+from facelib.verify.cosines import fit_pca
 from facelib.verify.csml import Csml
-from facelib.verify.pca import fit_pca
-from facelib.verify.similarity import METRICS, LearntLbp, pack_metric
+from facelib.verify.descriptors import Recipe
+from facelib.verify.learnt_lbp import LearntLbp
 from facelib.workers import run_all
+
+_PAPER_METRICS = Path(__file__).with_name("paper_metrics.npz")
+PAPER_LBP = {
+    "paper-unaligned": LearntLbp(False, Recipe(frame="box", mirror="none"), _PAPER_METRICS),
+    "paper-aligned": LearntLbp(True, Recipe(), _PAPER_METRICS),
+}
+"""The paper's own descriptors, learnt just as the shipped ones are. They hold no extension."""
+SHIPPED_LBP = {"lbp": LearntLbp(aligned=True), "lbp-unaligned": LearntLbp(aligned=False)}
 
 
 def seen_people() -> set[str]:
@@ -38,7 +48,8 @@ def refit_aligner() -> None:
         save_aligner(aligner, draft)
 
 
-def refit_metrics() -> None:
+def refit_metrics(metrics: Collection[LearntLbp]) -> None:
+    """Write the file that these pipelines share."""
     photos = lfw()
     rows = outside_view_2() | _paired(photos)
     outside, photos = outside_view_2()[rows], photos.take(rows)
@@ -48,13 +59,20 @@ def refit_metrics() -> None:
     mismatched = np.c_[matched[:, 0], np.roll(matched[:, 1], len(matched) // 2)]
     pairs, same = np.vstack([matched, mismatched]), np.repeat([True, False], len(matched))
     entries: dict[str, Any] = {}
-    for metric in (LearntLbp(aligned=True), LearntLbp(aligned=False)):
+    for metric in metrics:
         X = np.vstack(list(run_all(partial(_histograms, metric), photos.paths, label=metric.name)))
         pca = fit_pca(X[outside], 500)
         A, _ = Csml().fit(pca.whiten(X), pairs, same)
-        entries |= pack_metric(metric.name, pca.mean, A / pca.spread @ pca.axes)
-    with replacing(METRICS) as draft:
+        entries |= _packed(metric.name, pca.mean, A / pca.spread @ pca.axes)
+    with replacing(metric.metrics) as draft:
         np.savez_compressed(draft, allow_pickle=False, **entries)
+
+
+def _packed(name: str, mean: np.ndarray, projection: np.ndarray) -> dict[str, np.ndarray]:
+    """A metric's entries in its file. Seven bits a weight keep the file small."""
+    step = np.abs(projection).max(axis=1, keepdims=True) / 63
+    weights = np.rint(projection / step).astype(np.int8)
+    return {f"{name}_mean": mean, f"{name}_step": step, f"{name}_weights": weights}
 
 
 def _paired(photos: PhotoSet) -> np.ndarray:
@@ -69,4 +87,5 @@ def _histograms(metric: LearntLbp, path: Path) -> np.ndarray:
 
 if __name__ == "__main__":
     refit_aligner()
-    refit_metrics()
+    refit_metrics(SHIPPED_LBP.values())
+    refit_metrics(PAPER_LBP.values())

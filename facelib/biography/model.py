@@ -21,9 +21,9 @@ from facelib.biography.network import (
 )
 from facelib.biography.page_faces import PageFaces
 from facelib.errors import InputError
-from facelib.verify.similarity import FEATURES
 
 SHIPPED = {name: Path(__file__).with_name(f"default_{name}.json") for name in ("sface", "lbp")}
+_FEATURES = (*SHIPPED, "lbp-unaligned")
 _FORMAT = 1
 _LARGEST_NUMBER = 1e3
 
@@ -126,7 +126,7 @@ def _from_record(record: dict) -> SubjectModel:
     )
     numbers = [low, high, *model.weights.values(), *shares.flat]
     checks = {
-        f"features must be one of {', '.join(FEATURES)}": model.features in FEATURES,
+        f"features must be one of {', '.join(_FEATURES)}": model.features in _FEATURES,
         "it has a weight for an unknown cue": set(model.weights) <= set(ALL),
         "a number is out of range": (np.abs(numbers) < _LARGEST_NUMBER).all() and high > low + 1e-6,
         f"a histogram must hold {BINS} shares": shares.shape == (2, BINS) and (shares >= 0).all(),

@@ -12,7 +12,7 @@ from facelib.biography.pages.page import Page
 from facelib.faces.extract import extract
 from facelib.faces.record import Faces, Pipeline
 from facelib.faces.sface import SFace
-from facelib.verify import similarity
+from facelib.verify.learnt_lbp import LearntLbp
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class PageFaces:
 
 def page_pipeline(features: str) -> Pipeline:
     """A page's photos are thumbnails, so YuNet looks at twice their size."""
-    return SFace(enlarge=2.0, min_size=16) if features == "sface" else similarity.pipeline(features)
+    return SFace(enlarge=2.0, min_size=16) if features == "sface" else LearntLbp(features == "lbp")
 
 
 def faces_of(page: Page, pipeline: Pipeline, recognise: Recogniser = by_rule) -> PageFaces:
@@ -61,6 +61,6 @@ def with_faces(page: Page, photos: Sequence[Faces], recognise: Recogniser = by_r
         captions,
         image=np.repeat(np.arange(len(photos)), [len(photo) for photo in photos]),
         boxes=np.vstack([photo.boxes for photo in [Faces(), *photos]]),
-        cosines=similarity.similarity(X, X),
+        cosines=np.clip(X @ X.T, -1, 1),
         cues=np.vstack([np.empty((0, len(STATIC))), *cues]),
     )

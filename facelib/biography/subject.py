@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from facelib.biography import model as models
 from facelib.biography.crops import save_subject_faces
@@ -18,6 +18,7 @@ from facelib.biography.page_faces import PageFaces, faces_of, page_pipeline
 from facelib.biography.pages.inputs import open_pages
 from facelib.biography.report import cell_html, write_report
 from facelib.errors import InputError
+from facelib.workers import progress
 
 COLUMNS = ["page", "image", "x", "y", "w", "h", "is_subject", "score"]
 """Those that the command prints."""
@@ -112,36 +113,35 @@ def find_subject(
     if features not in (None, fitted.features):
         raise InputError(f"{model}: fitted for {fitted.features}, not {features}")
     labels = None if source is None else read_labels(source)
-    opened = open_pages(pages, contact=contact, api_url=api_url)
+    opened = progress(open_pages(pages, contact=contact, api_url=api_url), "pages")
     pipeline = page_pipeline(fitted.features)
 
     answers: list[Answer] = []
     notes: list[str] = []
-    with tqdm(opened, desc="pages", unit="page", disable=None, leave=False) as progress:
-        found: Iterable[PageFaces] = (faces_of(p, pipeline, RECOGNISERS[names]) for p in progress)
-        if labels is not None and save_model:
-            found = list(found)
-            called = str(source) if isinstance(source, Path) else "`fit`"
-            fitted, notes = _refit(fitted, found, labels, called)
-            models.save_model(fitted, save_model)
-            fitted = models.load_model(save_model)  # So that the file repeats this run exactly.
-        try:
-            for faces in found:
-                answers.append(fitted.answer(faces))
-                if on_page:
-                    with tqdm.external_write_mode():
-                        on_page(Subjects(answers[-1:], fitted, notes))
-                if out:
-                    save_subject_faces(answers[-1], out)
-        except (Exception, KeyboardInterrupt) as error:
-            notes = [*notes, "The run stopped early, so later pages are missing."]
-            vars(error)["result"] = Subjects(answers, fitted, notes)
-            if answers:
-                error.add_note("The earlier pages are in this error's `result` attribute.")
-            raise
-        finally:
-            if report and answers:
-                write_report(answers, fitted, notes, report)
+    found: Iterable[PageFaces] = (faces_of(p, pipeline, RECOGNISERS[names]) for p in opened)
+    if labels is not None and save_model:
+        found = list(found)
+        called = str(source) if isinstance(source, Path) else "`fit`"
+        fitted, notes = _refit(fitted, found, labels, called)
+        models.save_model(fitted, save_model)
+        fitted = models.load_model(save_model)  # So that the file repeats this run exactly.
+    try:
+        for faces in found:
+            answers.append(fitted.answer(faces))
+            if on_page:
+                with tqdm.external_write_mode():
+                    on_page(Subjects(answers[-1:], fitted, notes))
+            if out:
+                save_subject_faces(answers[-1], out)
+    except (Exception, KeyboardInterrupt) as error:
+        notes = [*notes, "The run stopped early, so later pages are missing."]
+        vars(error)["result"] = Subjects(answers, fitted, notes)
+        if answers:
+            error.add_note("The earlier pages are in this error's `result` attribute.")
+        raise
+    finally:
+        if report and answers:
+            write_report(answers, fitted, notes, report)
     return Subjects(answers, fitted, notes)
 
 

@@ -4,12 +4,23 @@ import numpy as np
 import pytest
 
 from experiments.subject import people, real_pages, table_2
-from experiments.subject.methods import EXTENDED
+from experiments.subject.methods import (
+    EXACT,
+    EXTENDED,
+    JOINT,
+    PAPER_CUES,
+    prior_model,
+    visual_methods,
+)
 from experiments.subject.published import AVERAGE, GROUPS, TABLE_2, group_of
 from experiments.subject.simulate import simulate_long_page, simulate_pages
+from experiments.verification.training import PAPER_LBP
+from facelib.biography.cues import ADDED, Words
+from facelib.biography.inference import by_chunks
 from facelib.biography.labels import OTHER, SUBJECT
 from facelib.biography.model import SHIPPED, load_model
 from facelib.biography.network import Histograms
+from facelib.verify.descriptors import Recipe
 
 NAMES = np.arange(400).repeat(8)
 RNG = np.random.default_rng(0)
@@ -21,6 +32,11 @@ HISTOGRAMS = Histograms.of((X[::2] * X[1::2]).sum(axis=1), (X[8:] * X[:-8]).sum(
 @pytest.fixture(scope="module")
 def pages():
     return simulate_pages(NAMES, scale=0.5)
+
+
+@pytest.fixture(scope="module")
+def trials(pages):
+    return table_2.trials(pages[::3], {"made-up": X}, {"made-up": HISTOGRAMS}, runs=1)
 
 
 def test_simulated_pages_have_the_paper_s_proportions_and_true_labels(pages):
@@ -47,8 +63,8 @@ def test_a_group_trains_on_70_percent_of_itself_and_on_its_neighbours():
     assert not set(train) & set(test)
 
 
-def test_the_joint_model_gains_from_likeness_on_long_pages(pages):
-    table = table_2.accuracies(pages[::3], {"made-up": X}, {"made-up": HISTOGRAMS}, runs=1)["8+"]
+def test_the_joint_model_gains_from_likeness_on_long_pages(trials):
+    table = trials.accuracies()["8+"]
     assert table["made-up", EXTENDED, 0] > table["none", "Text only", 0] + 10
 
 
@@ -74,3 +90,37 @@ def test_a_held_out_person_s_labels_do_not_change_their_answers_and_misses_count
     first, second = (rows[rows.person == flipped.person] for rows in (first, second))
     assert first.right.tolist() == (~second[second.found].right).tolist()
     assert second[~second.found].right.tolist() == [False, True] * second.method.nunique()
+
+
+def test_a_gain_is_the_difference_of_averages_with_a_bootstrap_s_width(trials):
+    rows = ("made-up", JOINT), ("none", "Text only")
+    gain, average = trials.gain(*rows), trials.accuracies()[AVERAGE]
+    assert gain.mean == pytest.approx(average[*rows[0], 0] - average[*rows[1], 0])
+
+    rng, ahead = np.random.default_rng(0), trials.right[rows[0]] - trials.right[rows[1]]
+    resampled = np.zeros(2000)
+    for group, share in trials.shares.items():
+        own = np.flatnonzero(trials.pages["group"] == group)
+        drawn = rng.choice(own, (2000, len(own)))
+        faces = trials.pages["faces"].to_numpy()[drawn].sum(axis=1)
+        resampled += 100 * share * ahead.to_numpy()[drawn].sum(axis=1) / faces
+    assert gain.high - gain.low == pytest.approx(4 * resampled.std(), rel=0.2)
+
+
+def test_the_paper_s_rows_hold_none_of_our_extensions(pages):
+    assert set(TABLE_2.index.unique("features")) == {"none", *PAPER_LBP}
+    assert PAPER_LBP["paper-aligned"].recipe == Recipe(mirror="right faces", soft=False)
+    assert PAPER_LBP["paper-unaligned"].recipe == Recipe("box", mirror="none", soft=False)
+
+    weak = X + np.random.default_rng(1).normal(0, 0.15, X.shape)
+    weak /= np.linalg.norm(weak, axis=1, keepdims=True)
+    histograms = Histograms.of((weak[::2] * weak[1::2]).sum(1), (weak[8:] * weak[:-8]).sum(1))
+    seen = [page.seen_through(weak) for page in pages[::5]]
+    methods = visual_methods(prior_model("paper-aligned", histograms, Words()), seen)
+    (model,) = methods[EXACT].args
+    assert model.damping == 0
+    assert model.weights.keys() == PAPER_CUES.keys() - set(ADDED)
+    np.testing.assert_array_equal(model.histograms.same, histograms.same)
+    long = [page.faces for page in seen[-30:]]
+    assert all((methods[JOINT](f) == by_chunks(model.network(f))).all() for f in long)
+    assert any((methods[JOINT](f) != methods[EXACT](f)).any() for f in long)

@@ -5,7 +5,14 @@ import pandas as pd
 import pytest
 from scipy.stats import ttest_rel
 
-from experiments.verification.benchmark import Benchmark, lfw_benchmark, orl_benchmark
+from experiments.datasets import lfw_pairs
+from experiments.verification.benchmark import (
+    Benchmark,
+    lfw_benchmark,
+    orl_benchmark,
+    shared,
+    view_1,
+)
 from experiments.verification.cosines import Experiment, prepare
 from experiments.verification.pointing import read_pointing
 from experiments.verification.scores import (
@@ -107,3 +114,14 @@ def test_statistics_are_taken_over_folds():
     assert (row["accuracy"], row["standard error"]) == pytest.approx((250 / 3, 50 / 3))
     expected = ttest_rel([100, 100, 50], [50, 0, 50]).pvalue
     assert t_test(pairs, scores, "a", "b")["p"] == pytest.approx(expected)
+
+
+def test_a_pair_is_shared_in_either_order():
+    pairs = pd.DataFrame({"first": [1, 2, 3], "second": [2, 3, 4]})
+    others = pd.DataFrame({"first": [2, 3, 3], "second": [1, 4, 5]})
+    assert shared(pairs, others).tolist() == [True, False, True]
+
+
+def test_lfw_s_two_views_share_758_matched_pairs(lfw):
+    matched = view_1().query("same")
+    assert (shared(matched, lfw_pairs()).sum(), len(matched)) == (758, 1600)

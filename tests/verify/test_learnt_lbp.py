@@ -5,19 +5,17 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 from experiments.face_sets import central_faces
-from facelib.errors import InputError
+from experiments.subject.people import pipeline
 from facelib.faces.record import Faces
-from facelib.verify.similarity import pipeline, similarity
 
 
 @pytest.mark.parametrize(
-    ("name", "least"), [("lbp", 0.95), ("lbp-unaligned", 0.9), ("sface", 0.99)]
+    ("name", "least"),
+    [("lbp", 0.95), ("lbp-unaligned", 0.9), ("paper-aligned", 0.93), ("paper-unaligned", 0.85)],
 )
-def test_people_it_has_not_seen_are_told_apart(orl, request, name, least):
-    if name == "sface":
-        request.getfixturevalue("sface")
+def test_people_it_has_not_seen_are_told_apart(orl, name, least):
     found = central_faces(orl.take(np.arange(0, 120, 3)), pipeline(name))
-    cosines, pairs = similarity(found.X, found.X), np.triu_indices(len(found.X), 1)
+    cosines, pairs = found.X @ found.X.T, np.triu_indices(len(found.X), 1)
     np.testing.assert_allclose(cosines.diagonal(), 1, atol=1e-5)
     assert roc_auc_score((found.names == found.names[:, None])[pairs], cosines[pairs]) > least
 
@@ -32,8 +30,3 @@ def test_any_box_of_any_photo_gets_a_unit_row(height, width, levels, data):
         rows = pipeline(name).describe(image, Faces(np.array([[x, y, w, h]])))
         assert rows.shape == (1, 200)
         assert np.linalg.norm(rows) == pytest.approx(1, abs=1e-5)
-
-
-def test_an_unknown_name_lists_the_choices():
-    with pytest.raises(InputError, match="sface, lbp, lbp-unaligned"):
-        pipeline("gist")

@@ -100,7 +100,9 @@ def with_poses(experiment: Experiment) -> pd.DataFrame:
 def gain(pairs: pd.DataFrame, scores: pd.DataFrame, method: str, baseline: str) -> Interval:
     """In points of accuracy. No person is in two folds, so the folds are what was drawn."""
     folds = fold_accuracies(pairs, scores)
-    return interval(folds[method] - folds[baseline])
+    mean, _, high = interval(folds[method] - folds[baseline])
+    half = max(high - mean, 100 * 3 / len(pairs))  # The rule of three, as for single outcomes.
+    return Interval(mean, mean - half, mean + half)
 
 
 def percent(level: Interval) -> str:
@@ -111,12 +113,12 @@ def percent(level: Interval) -> str:
 def t_test(pairs: pd.DataFrame, scores: pd.DataFrame, method: str, baseline: str) -> pd.Series:
     """Two methods' mean accuracies on `pairs`, and a two-sided t-test paired by fold."""
     folds = fold_accuracies(pairs, scores)
-    gains = folds[method] - folds[baseline]
+    gains, ahead = folds[method] - folds[baseline], gain(pairs, scores, method, baseline)
     p = stats.ttest_1samp(gains, 0).pvalue if gains.std() > 0 else np.nan
     row = {"method": method, "baseline": baseline, "pairs": len(pairs)}
     means = {"accuracy": folds[method].mean(), "baseline accuracy": folds[baseline].mean()}
     return pd.Series(
-        row | means | dict(zip(("gain", "low", "high", "p"), (*interval(gains), p), strict=True))
+        row | means | dict(zip(("gain", "low", "high", "p"), (*ahead, p), strict=True))
     )
 
 

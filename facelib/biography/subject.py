@@ -98,7 +98,7 @@ def find_subject(
         `.faces` is the table, and a notebook shows the report. If a page fails, the error's
         `result` holds the earlier pages.
     """
-    pages = [pages] if isinstance(pages, str | os.PathLike) else list(pages)
+    pages = list(pages) if isinstance(pages, Iterable) and not isinstance(pages, str) else [pages]
     if not pages or not all(isinstance(page, str | os.PathLike) for page in pages):
         raise InputError("`pages` must be a path, a title or a URL, or a list of them")
     _check_choice("features", "sface" if features is None else features, SHIPPED)

@@ -1,63 +1,14 @@
 import io
-import json
 
-import numpy as np
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
-from PIL import Image
 
 from facelib.credits import read_credits
-from facelib.faces.photo import read_photo
+from tests.biographies import ANNA, ANNA_AGAIN, ANNA_LATER
 
-pytest_plugins = ["tests.wiki_server"]
+pytest_plugins = ["tests.biographies", "tests.wiki_server"]
 HEADER = "page,image,x,y,w,h,is_subject,score\n"
-ANNA, ANNA_AGAIN, ANNA_LATER = "s10/01", "s10/04", "s10/07"
-
-
-@pytest.fixture
-def kind(features):
-    """Flags for the best features at hand."""
-    return [] if features == "sface" else ["--features", "lbp"]
-
-
-@pytest.fixture
-def picture(orl_root):
-    def side_by_side(*faces):
-        parts = [read_photo(orl_root / f"{face}.pgm") for face in faces]
-        parts = [np.pad(part, ((20, 20), (20, 20), (0, 0)), mode="edge") for part in parts]
-        stream = io.BytesIO()
-        Image.fromarray(np.hstack(parts or [np.zeros((90, 90, 3), "u1")])).save(stream, "PNG")
-        return stream.getvalue()
-
-    return side_by_side
-
-
-@pytest.fixture
-def make_page(tmp_path, picture):
-    def make(*photos, title="Anna Alder", infobox=True):
-        """Each photo is a caption, then its ORL faces from left to right."""
-        folder = tmp_path / "page"
-        folder.mkdir()
-        images = []
-        for i, (caption, *faces) in enumerate(photos):
-            (folder / f"{i}.png").write_bytes(picture(*faces))
-            entry = {"file": f"{i}.png", "wiki_filename": f"Alder_{i}.png", "caption": caption}
-            images.append(entry | {"infobox": infobox and i == 0})
-        (folder / "page.json").write_text(json.dumps({"title": title, "images": images}))
-        return folder
-
-    return make
-
-
-@pytest.fixture
-def page(make_page):
-    return make_page(
-        ("Alder in 1993", ANNA),
-        ("Alder with two colleagues", "s05/01", ANNA_AGAIN, "s21/01"),
-        ("Boris Alder, Alder's father", "s13/01"),
-        ("Alder's house",),
-    )
 
 
 def marks(printed):
@@ -159,7 +110,7 @@ def test_corrected_output_refits_the_model(make_page, facelib, kind, tmp_path):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--fit", "labels.csv"], "go together"),
+        (["--fit", "labels.csv"], "--fit and --save-model go together"),
         (["--fit", "labels.csv", "--save-model", "labels.csv"], "would be overwritten"),
         (["--fit", "labels.csv", "--save-model", "model.json"], "no label matches"),
         (["--report", "page/0.png"], "end its name in .html"),
@@ -186,3 +137,9 @@ def test_without_model_files_both_ways_out_are_named(page, facelib, tmp_path, mo
 def test_a_real_saved_page(sface, wikipedia, facelib):
     printed = facelib("subject", wikipedia / "saved/kiwix_ray2015/A/Quincy_Jones.html")
     assert marks(printed) == [1, 1, 1]
+
+
+def test_a_failure_keeps_the_rows_of_earlier_pages(page, wiki, facelib, kind):
+    printed = facelib("subject", page, "Nobody Known", *wiki.flags, *kind, code=2)
+    assert marks(printed) == [1, 0, 1, 0, 0]
+    assert "Nobody Known" in printed.err

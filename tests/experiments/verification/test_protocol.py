@@ -19,6 +19,7 @@ from experiments.verification.scores import (
     best_threshold,
     by_svm,
     by_threshold,
+    gain,
     summary,
     t_test,
 )
@@ -125,3 +126,8 @@ def test_a_pair_is_shared_in_either_order():
 def test_lfw_s_two_views_share_758_matched_pairs(lfw):
     matched = view_1().query("same")
     assert (shared(matched, lfw_pairs()).sum(), len(matched)) == (758, 1600)
+
+
+def test_two_methods_that_agree_on_few_pairs_are_not_shown_to_be_equal():
+    pairs = pd.DataFrame({"same": True, "fold": np.arange(30) % 3})
+    assert gain(pairs, pd.DataFrame(1, pairs.index, ["a", "b"]), "a", "b") == (0, -10, 10)

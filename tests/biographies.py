@@ -1,4 +1,4 @@
-"""Made-up biographies from ORL faces."""
+"""Made-up biographies from ORL faces. It asserts nothing: PYTEST_DONT_REWRITE."""
 
 import io
 import json

@@ -130,3 +130,7 @@ def test_a_recorded_category(wiki, pages, wikipedia):
     wiki.api_script = [None, first, None, None, {"batchcomplete": True}]
     assert [page.title for page in pages("Category:BAFTA winners")] == ["Allison Abbate"]
     assert wiki.queries[-1]["cmcontinue"] == first["continue"]["cmcontinue"]
+
+
+def test_a_chinese_address_may_name_its_script():
+    assert locate_article("https://zh.wikipedia.org/zh-tw/%E5%A7%9A%E6%98%8E") == ("zh", "姚明")

@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -50,11 +51,11 @@ def test_photos_that_promise_the_subject_are_shown_first(make_page):
 
 
 def test_a_close_call_is_flagged(make_page):
-    page = make_page(("Two people", "s05/01", "s21/01"), infobox=False)
-    found = find_subject(page, features="lbp")
+    page = make_page(("Stage Name", ANNA), ("", "s05/01"), infobox=False)
+    found = find_subject(page, model=Path(__file__).with_name("model_1_0.json"))
     shown = BeautifulSoup(found._repr_html_(), "lxml")
-    assert found.faces.close_call.tolist() == found.faces.score.between(0.2, 0.8).tolist()
-    assert len(shown.select(".flagged td mark")) == found.faces.close_call.sum() > 0
+    assert found.faces.close_call.tolist() == [True, False]  # Their scores are 0.58 and 0.97.
+    assert len(shown.select(".flagged td mark")) == 1
 
 
 def test_a_cell_shows_the_first_pages_and_survives_a_lost_photo(page, monkeypatch):

@@ -80,5 +80,7 @@ def _split_url(argument: str, api_url: str | None) -> tuple[str, str]:
     wikipedia = _WIKIPEDIA_HOST.fullmatch(url.hostname or "")
     if not wikipedia and not (api_url and url.hostname == urlsplit(api_url).hostname):
         raise ValueError("not a Wikipedia address; for another wiki, add `api_url`")
-    title = unquote(url.path.partition("/wiki/")[2]) or parse_qs(url.query).get("title", [""])[0]
+    # Chinese Wikipedia puts the script's variant, such as zh-tw, in the place of "wiki".
+    in_path = "".join(re.split(r"/(?:wiki|zh(?:-\w+)?)/", url.path, maxsplit=1)[1:])
+    title = unquote(in_path) or parse_qs(url.query).get("title", [""])[0]
     return (wikipedia and wikipedia[1]) or "en", title

@@ -93,7 +93,7 @@ def judge(
     if room is not None and (room <= 0 or room < (paper or 0)):
         if not size and ours.high < min(room, 0):
             return Verdict(NOT_REPRODUCED, "the interval lies on the other side of zero")
-        return not_comparable("even the Oracle falls short of the paper's effect on these data")
+        return not_comparable("these data leave too little room for the paper's effect")
     if ours.high < 0:
         return Verdict(NOT_REPRODUCED, "the interval lies on the other side of zero")
     if ours.high < (paper or 0):

@@ -1,153 +1,207 @@
-"""The claims of Sections 5.3 to 5.5 as tests on `protocol.compare`'s rows, for any data set."""
+"""The claims of Sections 4.2 and 5.3 to 5.6, as effects in the protocol's results.
 
-from collections.abc import Callable, Sequence
-from functools import partial
+`experiments.verdicts` judges each. Only plain GIST is the paper's own, so only its verdicts go to
+the report; those with other features stand beside them in a table.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from experiments.notebook import Notebook
-from experiments.wang.protocol import TOP
-from experiments.wang.published import GAIN
+from experiments.verdicts import (
+    REPRODUCED,
+    Interval,
+    Verdict,
+    every,
+    interval,
+    judge,
+    not_comparable,
+)
+from experiments.wang.protocol import TOP, effect, hits
+from experiments.wang.published import GAIN, GAINS, difference
 
-Finding = tuple[str, bool]
-_RIVALS = ("ORI", "CL", "MKM")
+PAPERS_FEATURES = "gist-plain"
+_OUR_BASELINES = not_comparable("the paper does not specify CL or MKM, so ours are interpretations")
+_OUR_SIGMA = not_comparable("α and β scale with the graph's weights, whose σ the paper omits")
 
 
-def record(
+class Claim(NamedTuple):
+    text: str
+    section: str
+    paper: str
+    ours: str
+    verdict: Verdict
+    headline: bool = False
+
+
+def report(
     nb: Notebook,
     results: pd.DataFrame,
-    text: str,
-    test: Callable[[pd.DataFrame], Finding],
+    claims: Callable[[pd.DataFrame], Iterator[Claim]],
     *,
-    where: str,
-    paper: str,
     data: str,
     see: Sequence[str],
 ) -> None:
-    """Test a claim with each kind of features. The verdict is that of `gist`, the paper's own."""
-    found = {str(name): test(rows) for name, rows in results.groupby("features", sort=False)}
-    judge = "gist" if "gist" in found else next(iter(found))
-    ours, holds = found.pop(judge)
-    others = [f"{name} ({'yes' if ok else 'no'}): {what}" for name, (what, ok) in found.items()]
-    ours = ". ".join([f"{data}, {judge}: {ours}", *others])
-    nb.claim(text, where=f"Wang 2011, {where}", paper=paper, ours=ours, holds=holds, see=see)
+    """Test the claims with each kind of features, and record the verdicts with the paper's."""
+    found = {name: list(claims(rows)) for name, rows in results.groupby("features", sort=False)}
+    judged = PAPERS_FEATURES if PAPERS_FEATURES in found else next(iter(found))
+    for claim in found[judged]:
+        nb.claim(
+            claim.text,
+            where=f"Wang 2011, Section {claim.section}",
+            paper=claim.paper,
+            ours=claim.ours,
+            holds=claim.verdict,
+            data=data if judged == PAPERS_FEATURES else f"{data}, {judged}",
+            see=see,
+            headline=claim.headline,
+        )
+    cells = {
+        name: {claim.text: f"{claim.verdict.word}: {claim.ours}" for claim in listed}
+        for name, listed in found.items()
+    }
+    table = pd.DataFrame(cells).rename_axis("claim")
+    caption = "The same claims with each kind of features; effects are in points."
+    nb.table(f"{claims.__name__}_verdicts", table, caption, data=data, features=list(cells))
 
 
-def ahead(first: np.ndarray, second: np.ndarray) -> bool:
-    """Whether paired measurements differ by more than two deviations of their difference."""
-    difference = np.asarray(first) - np.asarray(second)
-    return bool(difference.mean() > 2 * difference.std(ddof=1))
+def points(ours: Interval) -> str:
+    return f"{Interval(*(100 * value for value in ours)):+.1f}"
 
 
-def _rates(rows: pd.DataFrame, method: str, T: int = 1, **levels: float) -> np.ndarray:
-    """One hit rate for each repeat."""
-    chosen = (rows["method"] == method) & (rows["T"] == T)
-    for column, level in levels.items():
-        chosen &= rows[column] == level
-    return rows.loc[chosen, "hit rate"].to_numpy()
+def _gain(rows: pd.DataFrame, method: str, T: int = 1, **levels: object) -> pd.Series:
+    return hits(rows, method, T, **levels) - hits(rows, "ORI", T, **levels)
 
 
-def _leads(rows: pd.DataFrame, T: int = 1, **levels: float) -> bool:
-    ulr = _rates(rows, "ULR", T, **levels)
-    return all(ahead(ulr, _rates(rows, rival, T, **levels)) for rival in _RIVALS)
+def _beats_ori(rows: pd.DataFrame, paper: float | None, T: int = 1, **levels: object) -> Verdict:
+    room = _gain(rows, "Oracle", T, **levels).mean()
+    return judge(effect(_gain(rows, "ULR", T, **levels)), paper, room=room)
 
 
-def _gain(rows: pd.DataFrame, T: int = 1) -> np.ndarray:
-    return _rates(rows, "ULR", T) - _rates(rows, "ORI", T)
+def _in_all(verdicts: Sequence[Verdict]) -> tuple[str, Verdict]:
+    wins = sum(verdict.word == REPRODUCED for verdict in verdicts)
+    return f"ahead at {wins} of {len(verdicts)}", every(*verdicts)
 
 
-def _beats_given_labels(rows: pd.DataFrame) -> Finding:
-    ulr, ori = _rates(rows, "ULR"), _rates(rows, "ORI")
-    return f"{ulr.mean():.3f} against {ori.mean():.3f}", ahead(ulr, ori)
+def _rise(after: pd.Series, before: pd.Series, paper: float | None) -> Verdict:
+    """No method has more room than the way up to a hit rate of 1."""
+    return judge(effect(after - before), paper, room=1 - before.mean())
 
 
-def _gains_as_much(rows: pd.DataFrame) -> Finding:
-    gain = _gain(rows)
-    spread = gain.std(ddof=1)
-    return f"{gain.mean():+.3f} ± {spread:.3f}", gain.mean() + 2 * spread >= GAIN
-
-
-def _best_at_every_length(rows: pd.DataFrame) -> Finding:
-    wins = sum(_leads(rows, T) for T in range(1, TOP + 1))
-    return f"ahead at {wins} of {TOP} values of T", wins == TOP
-
-
-def _baselines_in_order(rows: pd.DataFrame) -> Finding:
-    cl, mkm, ori = (_rates(rows, method) for method in ("CL", "MKM", "ORI"))
-    ours = f"{cl.mean():.3f}, {mkm.mean():.3f}, {ori.mean():.3f}"
-    return ours, ahead(cl, mkm) and ahead(mkm, ori)
-
-
-def _gain_fades(rows: pd.DataFrame) -> Finding:
-    first, last = _gain(rows), _gain(rows, TOP)
-    ours = f"{first.mean():+.3f} at T = 1, {last.mean():+.3f} at T = {TOP}"
-    return ours, first.mean() > 0 and ahead(first, last)
-
-
-def _levels_off(rows: pd.DataFrame) -> Finding:
-    first, fifth, last = (_rates(rows, "ULR", T) for T in (1, 5, TOP))
-    ours = f"{(fifth - first).mean():+.3f} up to T = 5, then {(last - fifth).mean():+.3f}"
-    return ours, ahead((fifth - first) / 4, (last - fifth) / (TOP - 5))
-
-
-def claim_hit_rates(nb: Notebook, results: pd.DataFrame, data: str, see: Sequence[str]) -> None:
+def hit_rate(rows: pd.DataFrame) -> Iterator[Claim]:
     """Section 5.3, on results for one K."""
-    claim = partial(record, nb, results, where="Section 5.3", data=data, see=see)
-    claim("ULR beats ORI at T = 1", _beats_given_labels, paper="0.715 against 0.548")
-    claim("ULR gains about 17 points on ORI at T = 1", _gains_as_much, paper=f"{GAIN:+.3f}")
-    claim("ULR beats ORI, CL and MKM at every T", _best_at_every_length, paper="at 10 of 10")
-    claim("At T = 1, CL beats MKM beats ORI", _baselines_in_order, paper="0.634, 0.578, 0.548")
-    claim("ULR's gain is largest at small T", _gain_fades, paper="+0.167 at 1, +0.054 at 10")
-    claim("The hit rate rises slowly past T = 5", _levels_off, paper="+0.201 up to 5, then +0.052")
+    gain, room = effect(_gain(rows, "ULR")), _gain(rows, "Oracle").mean()
+    paper, ours = f"{100 * GAIN:+.1f} points", f"{points(gain)}; Oracle {100 * room:+.1f}"
+    yield Claim("ULR beats ORI at T = 1", "5.3", paper, ours, judge(gain, GAIN, room=room))
+    verdict = judge(gain, GAIN, size=True, room=room)
+    yield Claim("ULR gains about 17 points on ORI at T = 1", "5.3", paper, ours, verdict, True)
+
+    each = [_beats_ori(rows, GAINS.get(T), T) for T in range(1, TOP + 1)]
+    yield Claim("ULR beats ORI at every T", "5.3", "ahead at 10 of 10", *_in_all(each))
+
+    fade, most = (effect(_gain(rows, name) - _gain(rows, name, TOP)) for name in ("ULR", "Oracle"))
+    verdict = judge(fade, GAIN - GAINS[TOP], room=most.mean)
+    paper = f"{100 * (GAIN - GAINS[TOP]):+.1f} from T = 10 to 1"
+    yield Claim("ULR's gain is largest at small T", "5.3", paper, points(fade), verdict)
+
+    first, fifth, last = (hits(rows, "ULR", T) for T in (1, 5, TOP))
+    bend = effect((fifth - first) / 4 - (last - fifth) / 5)
+    verdict = judge(bend, 0.201 / 4 - 0.052 / 5, room=(1 - first.mean()) / 4)
+    paper = "+4.0 more per name up to 5"
+    yield Claim("The hit rate rises slowly past T = 5", "5.3", paper, points(bend), verdict)
+
+    if {"CL", "MKM"} <= set(rows["method"]):
+        ulr, cl, mkm, ori = (hits(rows, name) for name in ("ULR", "CL", "MKM", "ORI"))
+        for text, paper, differences in [
+            ("ULR beats CL and MKM at T = 1", "+8.1; +13.7", (ulr - cl, ulr - mkm)),
+            ("At T = 1, CL beats MKM beats ORI", "+5.6; +3.0", (cl - mkm, mkm - ori)),
+        ]:
+            ours = "; ".join(points(effect(one)) for one in differences)
+            yield Claim(text, "5.3", paper, ours, _OUR_BASELINES)
 
 
-def _longer_lists_help(rows: pd.DataFrame) -> Finding:
-    pairs = [[_rates(rows, "ULR", T, K=k) for T in (TOP, 1)] for k in rows["K"].unique()]
-    least = min((last - first).mean() for last, first in pairs)
-    return f"at least {least:+.3f} from T = 1 to {TOP}", all(ahead(*pair) for pair in pairs)
-
-
-def _effect_of_k(rows: pd.DataFrame, T: int, sign: int) -> Finding:
-    few, many = rows["K"].min(), rows["K"].max()
-    before, after = (_rates(rows, "ULR", T, K=k) for k in (few, many))
-    ours = f"{before.mean():.3f} at K = {few}, {after.mean():.3f} at K = {many}"
-    return ours, ahead(sign * after, sign * before)
-
-
-def _best_at_every(column: str, rows: pd.DataFrame) -> Finding:
-    wins = [_leads(rows, 1, **{column: level}) for level in rows[column].unique()]
-    return f"ahead at {sum(wins)} of {len(wins)}", all(wins)
-
-
-def claim_retrieved_faces(
-    nb: Notebook, results: pd.DataFrame, data: str, see: Sequence[str]
-) -> None:
+def retrieved_faces(rows: pd.DataFrame) -> Iterator[Claim]:
     """Section 5.4, on results for several K."""
-    claim = partial(record, nb, results, where="Section 5.4", data=data, see=see)
-    claim("At any K, a larger T raises the hit rate", _longer_lists_help, paper="at least +0.149")
-    claim(
-        "At T = 1, a larger K lowers the hit rate",
-        partial(_effect_of_k, T=1, sign=-1),
-        paper="0.747 at K = 5, 0.715 at K = 40",
+    K = sorted(rows["K"].unique())
+    ulr = {(k, T): hits(rows, "ULR", T, K=k) for k in K for T in (1, TOP)}
+
+    def rise(after: tuple[int, int], before: tuple[int, int]) -> Verdict:
+        return _rise(ulr[after], ulr[before], difference(("ULR", *after), ("ULR", *before)))
+
+    each = [rise((k, TOP), (k, 1)) for k in K]
+    yield Claim(
+        "At any K, a larger T raises the hit rate", "5.4", "ahead at 4 of 4", *_in_all(each)
     )
-    claim(
-        f"At T = {TOP}, a larger K raises the hit rate",
-        partial(_effect_of_k, T=TOP, sign=1),
-        paper="0.896 at K = 5, 0.968 at K = 40",
-    )
-    claim("ULR keeps its lead at every K", partial(_best_at_every, "K"), paper="no figure given")
+    if len(K) > 1:
+        few, many = K[0], K[-1]
+        ours, verdict = points(effect(ulr[many, 1] - ulr[few, 1])), rise((few, 1), (many, 1))
+        text = "At T = 1, a larger K lowers the hit rate"
+        yield Claim(text, "5.4", "-3.2 from K = 5 to 40", ours, verdict)
+        ours, verdict = (
+            points(effect(ulr[many, TOP] - ulr[few, TOP])),
+            rise((many, TOP), (few, TOP)),
+        )
+        text = f"At T = {TOP}, a larger K raises the hit rate"
+        yield Claim(text, "5.4", "+7.2 from K = 5 to 40", ours, verdict)
+    # The paper calls the differences "mostly similar" to those of Section 5.3.
+    each = [_beats_ori(rows, GAIN, K=k) for k in K]
+    yield Claim("ULR beats ORI at every K", "5.4", "as at K = 40", *_in_all(each))
 
 
-def _larger_is_better(rows: pd.DataFrame) -> Finding:
-    rates = [_rates(rows, "ULR", share=share) for share in sorted(rows["share"].unique())]
-    rising = all(after.mean() > before.mean() for before, after in pairwise(rates))
-    return ", ".join(f"{rate.mean():.3f}" for rate in rates), rising and ahead(rates[-1], rates[0])
-
-
-def claim_database_size(nb: Notebook, results: pd.DataFrame, data: str, see: Sequence[str]) -> None:
+def database_size(rows: pd.DataFrame) -> Iterator[Claim]:
     """Section 5.5, on results for one K with a column ``share``."""
-    claim = partial(record, nb, results, where="Section 5.5", data=data, see=see)
-    claim("More faces a name raise the hit rate", _larger_is_better, paper="shown in Figure 5")
-    claim("ULR is best at every database size", partial(_best_at_every, "share"), paper="at 3 of 3")
+    shares = sorted(rows["share"].unique())
+    if len(shares) > 1:
+        rates = [hits(rows, "ULR", share=share) for share in shares]
+        verdict = every(*(_rise(after, before, None) for before, after in pairwise(rates)))
+        ours = "; ".join(points(effect(after - before)) for before, after in pairwise(rates))
+        yield Claim(
+            "More faces per name raise the hit rate", "5.5", "Figure 5", ours, verdict, True
+        )
+    each = [_beats_ori(rows, GAIN if share == 1 else None, share=share) for share in shares]
+    yield Claim("ULR beats ORI at every database size", "5.5", "ahead at 3 of 3", *_in_all(each))
+
+
+def cost(rows: pd.DataFrame) -> Iterator[Claim]:
+    """Section 5.5, on the ``seconds`` of each ``draw`` and ``share``."""
+    seconds = rows.pivot(index="draw", columns="share", values="seconds")
+    growth = interval(np.log(seconds.iloc[:, -1] / seconds.iloc[:, 0]))
+    ours = f"{Interval(*np.exp(growth)):.1f} times the time"
+    yield Claim(
+        "More faces per name cost more to refine", "5.5", "no figure", ours, judge(growth, None)
+    )
+
+
+def sensitivity(rows: pd.DataFrame) -> Iterator[Claim]:
+    """Sections 5.6 and 4.2, on `gains.on_grid` for one K. No verdict rests on β = 0."""
+    given, solved = hits(rows, "ORI"), rows[rows["beta"] > 0]
+    if solved.empty:
+        return
+    room = _gain(rows, "Oracle").mean()
+    cells = {
+        at: effect(hits(part, "ULR") - given) for at, part in solved.groupby(["alpha", "beta"])
+    }
+    counted, verdict = _in_all([judge(gain, None, room=room) for gain in cells.values()])
+    ours = f"{counted}, behind at {sum(gain.high < 0 for gain in cells.values())}"
+    yield Claim("ULR gains on ORI for every α and β", "5.6", "ahead in every cell", ours, verdict)
+
+    mean = pd.Series({at: 100 * gain.mean for at, gain in cells.items()})
+    alpha, beta = mean.idxmax()
+    ours = f"α = {alpha:g}, β = {beta:g}"
+    yield Claim("The best α and β are about 0.3 and 0.1", "5.6", "Figure 6", ours, _OUR_SIGMA)
+    region = [gain for (a, b), gain in mean.items() if 0.2 <= a <= 0.4 and 0.01 <= b <= 0.4]
+    if region:
+        ours = f"up to {mean.max() - min(region):.1f} below the best"
+        text = "α in [0.2, 0.4] with β in [0.01, 0.4] is fairly good"
+        yield Claim(text, "5.6", "Figure 6", ours, _OUR_SIGMA)
+
+    names = solved.pivot_table("names per face", "draw", "beta")
+    if names.shape[1] > 1:
+        fewer = interval(names.iloc[:, 0] - names.iloc[:, -1])
+        ours = f"{fewer:.1f} fewer names per face"
+        text = "The β term makes the refined labels sparse"
+        yield Claim(text, "4.2", "no figure", ours, judge(fewer, None))

@@ -37,6 +37,11 @@ class Corpus:
             raise InputError(f"{self.photos.title}: no face was found")
         return FaceSet(self.photos.take(rows), [found[row].take([0]) for row in rows], rows)
 
+    def thumbnails(self, features: str) -> dict[int, bytes]:
+        """A small JPEG of each face, by the index of its photo."""
+        faces = self.faces(features)
+        return {row: face.thumbnails[0] for row, face in zip(faces.rows, faces.faces, strict=True)}
+
     def describe(self, features: str) -> np.ndarray:
         """A row for each photo; NaN where its face was not found."""
         faces = self.faces(features)
@@ -45,14 +50,15 @@ class Corpus:
         X[faces.rows] = found
         return X
 
-    def albums(self, n_names: int, seed: int) -> list[np.ndarray]:
-        """The shuffled photos of each of the most photographed people."""
-        _, person, counts = np.unique(self.photos.names, return_inverse=True, return_counts=True)
-        if n_names < 2 or len(counts) < 2:
-            raise InputError(f"{self.photos.title}: at least two names are needed")
-        rng = np.random.default_rng(seed)
-        listed = np.argsort(-counts, kind="stable")[:n_names]
-        return [rng.permutation(np.flatnonzero(person == one)) for one in listed]
+
+def albums(people: np.ndarray, n_names: int, seed: int) -> list[np.ndarray]:
+    """The shuffled photos of each of the most photographed people."""
+    _, person, counts = np.unique(people, return_inverse=True, return_counts=True)
+    if n_names < 2 or len(counts) < 2:
+        raise InputError("at least two names are needed")
+    rng = np.random.default_rng(seed)
+    listed = np.argsort(-counts, kind="stable")[:n_names]
+    return [rng.permutation(np.flatnonzero(person == one)) for one in listed]
 
 
 def load(
@@ -68,6 +74,18 @@ def load(
         else:
             corpus = Corpus(datasets.lfw() if profile == "full" else datasets.orl(), centred=True)
     return corpus, each_available(nb, features, corpus.describe)
+
+
+def load_shown(nb: Notebook, photos: str) -> tuple[Corpus, np.ndarray]:
+    """The faces that a figure may show, which are the user's own or ORL's, with their `gist`."""
+    corpus, described = load(nb, "sample", photos, ["gist"])
+    return corpus, described["gist"]
+
+
+def actors60() -> Corpus:
+    """actors60 without the two folders that hold several people; the other names count as true."""
+    photos = datasets.actors60()
+    return Corpus(photos.take(~np.isin(photos.names, ["Aamir_Khan", "Pooja_Hegde"])), centred=False)
 
 
 def each_available(

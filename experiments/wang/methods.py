@@ -1,27 +1,46 @@
-"""The four schemes of Section 5.2. Each names the faces anew for every setting on its grid."""
+"""The schemes of Section 5.2, and our extension, in the form that `protocol.compare` takes.
+
+A method is a function of the features X (n, d) and the given names y (n,), which are numbers from
+0. It returns each face's name, or -1 to drop the face. To be tuned, it returns a dict of such
+labels by setting, with the mildest first, since the first wins a tie.
+"""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from itertools import product
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 
-from experiments.wang.database import Database
-from facelib.refine.consistency import consistency
-from facelib.refine.graph import knn_graph
-from facelib.refine.kmeans import modified_kmeans
+from experiments.wang.baselines import consistency, keep_best, modified_kmeans
+from facelib import LabelRefiner, knn_graph, refine_labels
+from facelib.refine.labels import label_matrix
 from facelib.refine.problem import Refinement
-from facelib.refine.pruning import keep_best
-from facelib.refine.solve import refine_labels
 from facelib.refine.sparse_cda import DenseRowsWarning
 from facelib.search.vote import best_names
+
+Method = Callable[[np.ndarray, np.ndarray], ArrayLike | Mapping[str, ArrayLike]]
+EXTENSION = "LabelRefiner (ours)"
 
 _TOLERANCE = 1e-4
 _KEEP = (0.95, 0.8, 0.6, 0.4)
 _MODEL_SHARES = (0.05, 0.1, 0.2, 0.4)
 _LENDING_NEIGHBOURS = (0, 2, 6, 20)
+
+
+def standard_methods(
+    alpha: Sequence[float] = (0.1, 0.3, 1.0, 3.0),
+    beta: Sequence[float] = (0.01, 0.03, 0.1, 0.5),
+    *,
+    baselines: bool = True,
+    seed: int = 0,
+) -> dict[str, Method]:
+    """ULR on this grid, our extension at its defaults, and CL and MKM, which take far longer."""
+    rivals: dict[str, Method] = {"CL": partial(_cl, seed=seed), "MKM": _mkm} if baselines else {}
+    return rivals | {"ULR": partial(_ulr, alpha=alpha, beta=beta), EXTENSION: _extension}
 
 
 def refine(W: sparse.csr_array, Y: sparse.csr_array, **options: Any) -> Refinement:
@@ -30,24 +49,31 @@ def refine(W: sparse.csr_array, Y: sparse.csr_array, **options: Any) -> Refineme
         return refine_labels(W, Y, tol=_TOLERANCE, **options)
 
 
-def labelings(
-    database: Database, alpha: Sequence[float], beta: Sequence[float], seed: int
-) -> Iterator[tuple[str, str, np.ndarray]]:
-    """Yield (method, setting, each face's name). A face that a baseline drops has -1.
+def _cl(X: np.ndarray, y: np.ndarray, seed: int) -> dict[str, np.ndarray]:
+    trust = {share: consistency(X, y, share=share, seed=seed) for share in _MODEL_SHARES}
+    return {
+        f"share {share}, keep {keep}": keep_best(y, trust[share], keep)
+        for share, keep in product(_MODEL_SHARES, _KEEP)
+    }
 
-    Each method's mildest settings come first, and so win a tie.
-    """
-    X, y = database.X, database.given
-    yield "ORI", "", y
-    for share in _MODEL_SHARES:
-        trust = consistency(X, y, share=share, seed=seed)
-        for keep in _KEEP:
-            yield "CL", f"share {share}, keep {keep}", keep_best(y, trust, keep)
-    for count in _LENDING_NEIGHBOURS:
-        labels, trust = modified_kmeans(X, y, n_neighbors=count)
-        for keep in _KEEP:
-            yield "MKM", f"neighbours {count}, keep {keep}", keep_best(labels, trust, keep)
-    W = knn_graph(X)
-    for a, b in product(sorted(alpha, reverse=True), sorted(beta, reverse=True)):
-        refined = refine(W, database.Y, alpha=a, beta=b)
-        yield "ULR", f"alpha {a}, beta {b}", best_names(refined.scores)
+
+def _mkm(X: np.ndarray, y: np.ndarray) -> dict[str, np.ndarray]:
+    clusters = {count: modified_kmeans(X, y, n_neighbors=count) for count in _LENDING_NEIGHBOURS}
+    return {
+        f"neighbours {count}, keep {keep}": keep_best(*clusters[count], keep)
+        for count, keep in product(_LENDING_NEIGHBOURS, _KEEP)
+    }
+
+
+def _ulr(
+    X: np.ndarray, y: np.ndarray, alpha: Sequence[float], beta: Sequence[float]
+) -> dict[str, np.ndarray]:
+    W, Y = knn_graph(X), label_matrix(y, y.max() + 1)
+    return {
+        f"alpha {a}, beta {b}": best_names(refine(W, Y, alpha=a, beta=b).scores)
+        for a, b in product(sorted(alpha, reverse=True), sorted(beta, reverse=True))
+    }
+
+
+def _extension(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return LabelRefiner().fit(X, y).transduction_

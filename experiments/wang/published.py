@@ -23,4 +23,13 @@ PAPER = pd.DataFrame(
     for t, rate in enumerate(rates, start=1)
 ).dropna()
 
-GAIN = 0.715 - 0.548
+
+def difference(first: tuple[str, int, int], second: tuple[str, int, int]) -> float | None:
+    """One published (method, K, T) less another; None unless both are published."""
+    rates = PAPER.set_index(["method", "K", "T"])["paper"].to_dict()
+    return rates[first] - rates[second] if first in rates and second in rates else None
+
+
+GAINS = {T: gain for T in range(1, 11) if (gain := difference(("ULR", 40, T), ("ORI", 40, T)))}
+"""ULR's gain on ORI at each T for which both are published."""
+GAIN = GAINS[1]

@@ -39,7 +39,15 @@ def sheet(rows: Mapping[str, Sequence[Tile]]) -> Figure:
         for column, tile in enumerate(tiles):
             left, (height, width) = 1.08 * column, tile.image.shape[:2] / np.max(tile.image.shape)
             axes.imshow(tile.image, cmap="gray", extent=(left, left + width, top - height, top))
-            axes.text(left + 0.5, top - 1.05, tile.caption, ha="center", va="top", size=8)
+            axes.text(
+                left + 0.5,
+                top - 1.05,
+                tile.caption,
+                ha="center",
+                va="top",
+                size=8,
+                parse_math=False,
+            )
             if tile.wrong:
                 box = plt.Rectangle((left, top - 1), 1, 1, fill=False, color=RED, linewidth=3)
                 axes.add_patch(box)
@@ -48,8 +56,7 @@ def sheet(rows: Mapping[str, Sequence[Tile]]) -> Figure:
     return figure
 
 
-def thumbnail(faces: FaceSet, photo: int) -> np.ndarray:
-    jpeg = faces.faces[np.searchsorted(faces.rows, photo)].thumbnails[0]
+def picture(jpeg: bytes) -> np.ndarray:
     return np.asarray(Image.open(io.BytesIO(jpeg)))
 
 
@@ -65,19 +72,19 @@ def stages(faces: FaceSet, gist: Gist, rows: Sequence[int]) -> Figure:
         boxed = cv2.rectangle(image.copy(), face.boxes[0].tolist(), _INK, 1 + len(image) // 200)
         # The finest horizontal and vertical stripes, then those of the next scale.
         maps = np.block([[energy[scale, 4], energy[scale, 0]] for scale in (0, 1)])
-        columns.append([boxed, _with_mesh(patch, aligner.fit(patch)), aligned, maps])
+        columns.append([boxed, with_mesh(patch, aligner.fit(patch)), aligned, maps])
     labels = ("detected", "fitted mesh", "aligned", "4 of the 32\nGIST maps")
     return sheet({label: [Tile(one[i]) for one in columns] for i, label in enumerate(labels)})
 
 
-def _with_mesh(patch: np.ndarray, mesh: np.ndarray) -> np.ndarray:
+def with_mesh(patch: np.ndarray, mesh: np.ndarray) -> np.ndarray:
     """The middle of the patch, enlarged twice."""
-    picture = cv2.cvtColor(cv2.resize(patch, None, fx=2, fy=2), cv2.COLOR_GRAY2RGB)
+    drawn = cv2.cvtColor(cv2.resize(patch, None, fx=2, fy=2), cv2.COLOR_GRAY2RGB)
     side = round(len(mesh) ** 0.5)
     points = np.round((mesh + 1) * PATCH).astype(np.int32).reshape(side, side, 2)
-    cv2.polylines(picture, [*points, *points.swapaxes(0, 1).copy()], False, _INK, 1, cv2.LINE_AA)
+    cv2.polylines(drawn, [*points, *points.swapaxes(0, 1).copy()], False, _INK, 1, cv2.LINE_AA)
     margin = PATCH // 3
-    return picture[margin:-margin, margin:-margin]
+    return drawn[margin:-margin, margin:-margin]
 
 
 def alignments(patches: np.ndarray, meshes: Mapping[str, np.ndarray]) -> Figure:
@@ -90,20 +97,20 @@ def alignments(patches: np.ndarray, meshes: Mapping[str, np.ndarray]) -> Figure:
     return sheet(rows)
 
 
-def good_and_bad_set(faces: FaceSet, database: Database, most: int = 12) -> Figure:
-    """Figure 2: the names whose first results hold the fewest and the most wrong faces."""
+def good_and_bad_set(faces: Mapping[int, bytes], database: Database, most: int = 12) -> Figure:
+    """Figure 2: the names whose folders begin with the fewest and the most wrong faces."""
     folders = [np.flatnonzero(database.given == name)[:most] for name in np.unique(database.given)]
     wrong = database.given != database.truth
     folders.sort(key=lambda folder: (wrong[folder].mean(), -len(folder)))
     rows = {}
     for case, folder in (("(a) good", folders[0]), ("(b) bad", folders[-1])):
         label = f"{case}:\n{database.names[database.given[folder[0]]]}"
-        rows[label] = [Tile(thumbnail(faces, database.photos[i]), wrong=wrong[i]) for i in folder]
+        rows[label] = [Tile(picture(faces[database.photos[i]]), wrong=wrong[i]) for i in folder]
     return sheet(rows)
 
 
 def retrieval(
-    faces: FaceSet,
+    faces: Mapping[int, bytes],
     database: Database,
     query: int,
     retrieved: np.ndarray,
@@ -111,8 +118,8 @@ def retrieval(
 ) -> Figure:
     """Figure 1(c): a query's retrieved faces under each labelling, with wrong labels boxed."""
     names, answer = database.names, database.answers[query]
-    asked = Tile(thumbnail(faces, database.query_photos[query]), f"query ({names[answer]})")
-    pictures = {i: thumbnail(faces, database.photos[i]) for i in retrieved}
+    asked = Tile(picture(faces[database.query_photos[query]]), f"query ({names[answer]})")
+    pictures = {i: picture(faces[database.photos[i]]) for i in retrieved}
     return sheet(
         {
             title: [asked]

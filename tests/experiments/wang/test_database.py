@@ -2,8 +2,10 @@ import cv2
 import numpy as np
 import pytest
 
+from experiments.datasets import web16_labels
+from experiments.wang.copies import likeness
 from experiments.wang.database import simulate
-from experiments.wang.web16 import likeness
+from experiments.wang.web16 import split
 from facelib.errors import InputError
 
 
@@ -46,3 +48,14 @@ def test_a_cropped_mirrored_copy_is_more_alike_than_another_photo_of_the_person(
     copy = cv2.resize(photo[3:-3, 5:-1][:, ::-1], (60, 60)) // 2 + 40
     photo, other, copy = (cv2.imencode(".jpg", one)[1].tobytes() for one in (photo, other, copy))
     assert likeness(photo, copy) > 0.9 > likeness(photo, other)
+
+
+def test_web16_is_split_at_random_and_not_by_its_numbers(web16):
+    labels = web16_labels()
+    name = labels["photo"][0].split("/")[0]
+    photos = web16.take(np.flatnonzero(web16.names == name)[:16])
+    first, second = (split(photos, labels, "sface", 8, seed)[0] for seed in (0, 1))
+    assert not set(first.photos) & set(first.query_photos)
+    assert first.photos.max() > first.query_photos.min()
+    assert set(first.photos) != set(second.photos) and len(set(first.photos)) <= 8
+    assert set(first.truth) == {-1, 0}

@@ -39,14 +39,14 @@ def _markdown(public: Any) -> str:
     blocks = [parts[0].strip()]
     for title, body in zip(parts[1::2], parts[2::2], strict=True):
         if title in ("Parameters", "Returns", "Attributes"):
-            body = re.sub(r"(?m)^(\S.*?)(?: : (.*))?((?:\n {4}.*)+)", _item, body)
+            body = re.sub(r"(?m)^(\S.*?)(?: : (.*))?$((?:\n {4}.*)*)", _item, body)
         blocks += [f"**{title}**", body.strip()]
     return "\n\n".join(blocks)
 
 
 def _item(found: re.Match[str]) -> str:
     kind = f" ({found[2]})" if found[2] else ""
-    return f"- `{found[1]}`{kind}: {' '.join(found[3].split())}"
+    return f"- `{found[1]}`{kind}: {' '.join(found[3].split())}".removesuffix(": ")
 
 
 if __name__ == "__main__":

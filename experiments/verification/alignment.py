@@ -14,8 +14,7 @@ from experiments.face_sets import FaceSet
 from experiments.theme import BLUE, GREEN, ORANGE, RED, YELLOW
 from experiments.verification.benchmark import read_grey
 from facelib.faces.aligner import Located, load_aligner
-from facelib.faces.frames import box_frame
-from facelib.faces.patches import aligned_patch
+from facelib.faces.frames import aligned_patch, box_frame
 from facelib.faces.pose import CENTRE, CROP, FACE, POSES, RIGHT, pose_of_yaw, yaw
 
 _COLOURS = np.array([BLUE, GREEN, YELLOW, RED, ORANGE])

@@ -11,7 +11,7 @@ import numpy as np
 from experiments.verification.benchmark import Benchmark, read_grey
 from facelib.faces import aligner, frames, keypoints, pose
 from facelib.faces.extract import extract
-from facelib.faces.patches import aligned_patch, box_patch
+from facelib.faces.frames import aligned_patch, box_patch
 from facelib.faces.record import Faces
 from facelib.files import sha256_of
 from facelib.verify.cosines import fit_pca, pair_cosines

@@ -12,6 +12,15 @@ from facelib.faces.five_points import similarity
 
 MAX_OVERSAMPLING = 8
 
+# The grey patches that Hasan and Pal describe: the detector's box, and the aligned face.
+BOX_SIDE = 110
+WIDTH, HEIGHT = 80, 150
+# Where the mean of the eyes and the nose tip goes, and the patch's pixels to one of a crop's.
+REFERENCE, ZOOM = 39.5 + 79.5j, 2.05
+# The nose tip stands out of the face's plane, so it moves with every turn of the head. The eyes
+# count twice, since the mouth moves too.
+ANCHORS = [0, 0, 1, 1, 3, 4]
+
 
 @dataclass(frozen=True)
 class Frame:
@@ -57,3 +66,14 @@ def fit_frame(template: np.ndarray, points: np.ndarray) -> Frame:
     """The frame that takes `template` closest to `points`, by least squares."""
     matrix = similarity(np.c_[template.real, template.imag], np.c_[points.real, points.imag])
     return Frame(complex(*matrix[:, 0]), complex(*matrix[:, 2]))
+
+
+def box_patch(grey: np.ndarray, box: np.ndarray) -> np.ndarray:
+    """The unaligned face, 110 x 110."""
+    return box_frame(box, BOX_SIDE, BOX_SIDE).cut(grey, BOX_SIDE, BOX_SIDE)
+
+
+def aligned_patch(grey: np.ndarray, points: np.ndarray, shape: np.ndarray) -> np.ndarray:
+    """The face, 80 wide and 150 high, with its five `points` brought onto a pose's mean `shape`."""
+    template = REFERENCE + ZOOM * (shape - shape[:3].mean())
+    return fit_frame(template[ANCHORS], points[ANCHORS]).cut(grey, WIDTH, HEIGHT)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from facelib.faces import aligner
-from facelib.faces.patches import aligned_patch, box_patch
+from facelib.faces.frames import aligned_patch, box_patch
 from facelib.faces.record import Faces
 from facelib.faces.viola_jones import ViolaJones
 from facelib.files import sha256_of

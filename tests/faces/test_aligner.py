@@ -6,8 +6,7 @@ from experiments.verification.benchmark import ORL_BOX, read_grey
 from experiments.verification.fit_aligner import fit_aligner, save_aligner
 from facelib.faces.aligner import load_aligner
 from facelib.faces.five_points import MIRRORED_ORDER
-from facelib.faces.frames import Frame
-from facelib.faces.patches import aligned_patch, box_patch
+from facelib.faces.frames import Frame, aligned_patch, box_patch
 from facelib.faces.pose import CENTRE, LEFT, RIGHT
 
 

@@ -22,7 +22,7 @@ _LONGEST_SIDE = 900
 _IMAGES_IN_A_CELL = 120  # A notebook stores its pictures in its own file.
 
 # The model's cues overlap, and a reader cannot weigh them one by one. So each line of the report
-# adds up one topic, and takes its words from the first cue listed here that the face has.
+# adds up one topic, and takes its words from the first cue listed here that pulls its way.
 _TOPICS = (
     {"bias": "Any face on a biography starts here"},
     {"pr_imSource": "The photo is in the infobox"},
@@ -57,9 +57,8 @@ _TOPICS = (
     },
     {"theClosestMatch": "Its closest match in another photo"},
 )
-# A conjunction, such as "nameInImageFile&isTheLargestFace", counts under its first part.
-_STEMS = np.array([cue.partition("&")[0].partition("=")[0] for cue in ALL])
-_IN_TOPIC = np.array([np.isin(_STEMS, list(topic)) for topic in _TOPICS])
+# A conjunction, such as "nameInImageFile&isTheLargestFace", counts under its last part.
+_STEMS = np.array([cue.rpartition("&")[2].partition("=")[0] for cue in ALL])
 
 
 def write_report(
@@ -88,29 +87,35 @@ def cell_html(answers: Sequence[Answer], model: SubjectModel, notes: Sequence[st
 def reasons(answer: Answer, model: SubjectModel) -> Iterator[list[tuple[str, float]]]:
     """For each face, sentences with their weights, which add up to the log odds of its score."""
     faces, network, chosen = answer.faces, answer.network, answer.is_subject
-    present, terms = model.table(faces) != 0, model.contributions(faces) @ _IN_TOPIC.T
     likeness = network.likeness(chosen)
     rivalry = network.margins(chosen) - network.local - likeness
-    for i, image in enumerate(faces.image):
-        here, has = faces.image == image, set(_STEMS[present[i]])
-        texts = [
-            next((t[cue] for cue in t if cue in has), "").format(count=here.sum()) for t in _TOPICS
-        ]
+    for i, terms in enumerate(model.contributions(faces)):
+        here = faces.image == faces.image[i]
+        lines = [_topic(topic, terms, here.sum()) for topic in _TOPICS]
         if (chosen & ~here).any():
-            alike = "like" if likeness[i] > 0 else "unlike"
-            texts.append(f"It looks {alike} the subject in the other photos")
+            looks = (
+                f"It looks {'like' if likeness[i] > 0 else 'unlike'} the subject in other photos"
+            )
         else:
-            texts.append("Its likeness to the page's other people")
-        texts.append(
-            "Another face here could be the subject"
-            if chosen[i]
-            else "Another face here fits better"
-        )
-        weights = np.array([*terms[i], likeness[i], rivalry[i]])
-        order = [k for k in np.argsort(-np.abs(weights), kind="stable") if weights[k]]
-        # Rounding the running sum, not each term, keeps the printed figures adding up.
-        rounded = np.diff(weights[order].cumsum().round(1), prepend=0).round(1)
-        yield [(texts[k], weight) for k, weight in zip(order, rounded, strict=True) if weight]
+            looks = "Its likeness to the page's other people"
+        rival = "could be the subject" if chosen[i] else "fits better"
+        lines += [(looks, likeness[i]), (f"Another face here {rival}", rivalry[i])]
+        texts, weights = zip(*sorted(lines, key=lambda line: -abs(line[1])), strict=True)
+        yield [line for line in zip(texts, _rounded(np.array(weights)), strict=True) if line[1]]
+
+
+def _topic(topic: dict[str, str], terms: np.ndarray, count: int) -> tuple[str, float]:
+    weights = {cue: terms[np.equal(_STEMS, cue)].sum() for cue in topic}
+    total = sum(weights.values())
+    text = next((topic[cue] for cue in topic if weights[cue] * total > 0), "")
+    return text.format(count=count), total
+
+
+def _rounded(weights: np.ndarray) -> np.ndarray:
+    """To tenths that add up to the rounded sum: the largest remainders are rounded up."""
+    tenths, remainders = np.divmod(10 * weights, 1)
+    tenths[np.argsort(-remainders)[: round(remainders.sum())]] += 1
+    return tenths / 10
 
 
 def _section(answer: Answer, model: SubjectModel) -> dict[str, Any]:
@@ -122,6 +127,7 @@ def _section(answer: Answer, model: SubjectModel) -> dict[str, Any]:
             unread.append((image.name, photo.problem))
             continue
         here = np.flatnonzero(faces.image == index)
+        likeliest = here[np.argsort(-answer.scores[here])[:2]]
         flags = ["A close call"] if close[here].any() else []
         if (faces.captions[index].shows_subject or image.infobox) and not chosen[here].any():
             promise = "In the infobox" if image.infobox else "The caption pictures the subject"
@@ -133,7 +139,7 @@ def _section(answer: Answer, model: SubjectModel) -> dict[str, Any]:
                 "thumbnail": _data_url(thumbnail),
                 "kind": "subject" if chosen[i] else "other",
                 "close": close[i],
-                "notable": chosen[i] or close[i] or len(here) <= 4 or number <= 2,
+                "notable": chosen[i] or close[i] or len(here) <= 4 or i in likeliest,
                 "score": answer.scores[i],
                 "reasons": why[i],
             }

@@ -7,7 +7,6 @@ from bs4 import BeautifulSoup
 from scipy.special import logit
 
 from facelib.biography import report
-from facelib.biography.cues import ALL
 from facelib.biography.model import SHIPPED, load_model
 from facelib.biography.page_faces import with_faces
 from facelib.biography.pages.page import Page, PageImage
@@ -32,11 +31,12 @@ def test_the_reasons_add_up_to_the_log_odds_of_the_score(seed):
     answer = model.answer(with_faces(Page("Anna Alder", tuple(images)), photos))
     for score, reasons in zip(answer.scores, report.reasons(answer, model), strict=True):
         assert all(text for text, _ in reasons)
+        assert all(weight > 0 for text, weight in reasons if "holds the subject's name" in text)
         assert sum(weight for _, weight in reasons) == pytest.approx(logit(score), abs=0.0501)
 
 
 def test_every_cue_belongs_to_one_line():
-    assert dict(zip(ALL, report._IN_TOPIC.sum(axis=0), strict=True)) == dict.fromkeys(ALL, 1)
+    assert sorted(cue for topic in report._TOPICS for cue in topic) == sorted(set(report._STEMS))
 
 
 def test_photos_that_promise_the_subject_are_shown_first(make_page):

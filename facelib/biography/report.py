@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import accumulate
@@ -18,6 +19,7 @@ from facelib.biography.model import Answer, SubjectModel
 from facelib.errors import InputError
 from facelib.faces.photo import read_photo
 
+_LARGEST = "isTheLargestFace"
 _LONGEST_SIDE = 900
 _IMAGES_IN_A_CELL = 120  # A notebook stores its pictures in its own file.
 
@@ -52,13 +54,13 @@ _TOPICS = (
         "pr_imNumOfFaces": "It is the only face in the photo",
     },
     {
-        "isTheLargestFace": "No face in the photo is larger",
+        _LARGEST: "No face in the photo is larger",
         "logRelativeSize": "It is smaller than the largest face",
     },
     {"theClosestMatch": "Its closest match in another photo"},
 )
-# A conjunction, such as "nameInImageFile&isTheLargestFace", counts under its last part.
-_STEMS = np.array([cue.rpartition("&")[2].partition("=")[0] for cue in ALL])
+# A conjunction counts under the face's size if it involves that, and else under its first part.
+_STEMS = np.array([_LARGEST if _LARGEST in cue else re.split("[&=]", cue)[0] for cue in ALL])
 
 
 def write_report(

@@ -1,7 +1,6 @@
 """Smaller JPEG copies of whole photos, for when the page cannot show the photo itself."""
 
 import io
-import os
 import re
 from pathlib import Path
 
@@ -41,7 +40,7 @@ def write_previews(stored: Stored, home: Path) -> set[str]:
     needed = {
         f"photo-{sha256[:32]}.jpg": locate(root, photo)
         for photo, sha256 in zip(photos["photo"].tolist(), photos["sha256"].tolist(), strict=True)
-        if "\\" in photo or not _browsers_show(os.path.join(root, photo))  # noqa: PTH118
+        if "\\" in photo or not _browsers_show(locate(root, photo))
     }
     tasks = [
         (photo, (folder / name).absolute())
@@ -64,9 +63,9 @@ def remove_unused(home: Path, used: set[str]) -> None:
             path.unlink()
 
 
-def _browsers_show(path: str) -> bool:
+def _browsers_show(path: Path) -> bool:
     try:
-        with open(path, "rb", buffering=0) as stream:  # noqa: PTH123
+        with path.open("rb", buffering=0) as stream:
             return bool(_BROWSERS_SHOW.match(stream.read(16)))
     except OSError:
         return True  # It is not at hand, and the page will say so.

@@ -18,8 +18,8 @@ from facelib.gallery.gallery import Gallery
 from facelib.gallery.review import data
 from facelib.gallery.review.previews import preview
 from facelib.gallery.stamp import file_state
-from facelib.gallery.store import Stored, photo_root
-from facelib.gallery.thumbnails import FACES_PER_CHUNK, FOLDER, chunk_parts
+from facelib.gallery.store import FACE_COLUMNS, Stored, load_gallery, photo_root
+from facelib.gallery.thumbnails import FACES_PER_CHUNK, chunk_parts
 
 Message = dict[str, Any]
 
@@ -32,9 +32,8 @@ class Session:
         # Deciding may take seconds, or wait for a run of `clean`. Pictures must not wait for it.
         self._deciding, self._reading = ThreadPoolExecutor(1), ThreadPoolExecutor(2)
         self._encoded: tuple[Stored, dict[str, str]] | None = None
-        # A run that changed the faces has also removed files of their thumbnails.
-        current = all((gallery.folder / FOLDER / file).exists() for file in gallery.stored.chunks)
-        self._seen = self._file_state() if current else ""
+        self._seen = ""
+        """The state of gallery.npz when the gallery last agreed with it."""
 
     def receive(self, request: Message) -> None:
         work, pool = {
@@ -79,9 +78,15 @@ class Session:
 
     def _is_behind(self) -> bool:
         """A needless refresh would empty ``gallery.changes``."""
-        log = self._gallery.stored.log
-        on_disk = read_log(self._gallery.folder, log)
-        return self._seen != self._file_state() or not same_rows(on_disk, log)
+        stored, folder = self._gallery.stored, self._gallery.folder
+        if not same_rows(read_log(folder, stored.log), stored.log):
+            return True
+        if self._seen != (state := self._file_state()):
+            written = load_gallery(folder)
+            if not (same_rows(written.log, stored.log) and _same_answers(written, stored)):
+                return True
+            self._seen = state
+        return False
 
     def _file_state(self) -> str:
         return file_state([self._gallery.folder / GALLERY_FILE])
@@ -99,3 +104,9 @@ class Session:
         photo = stored.faces["photo"][stored.faces["sha256"] == sha256].iloc[0]
         jpeg = preview(locate(photo_root(stored, self._gallery.folder), photo))
         return [f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"] if jpeg else []
+
+
+def _same_answers(one: Stored, other: Stored) -> bool:
+    return one.roots == other.roots and np.array_equal(
+        one.faces[FACE_COLUMNS], other.faces[FACE_COLUMNS]
+    )

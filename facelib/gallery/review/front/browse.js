@@ -157,7 +157,8 @@ const BROWSE_ACTIONS = {
       title: `Merge or rename ${name}`,
       explanation: "This also holds for photos that arrive later. It marks no face as checked.",
       faces: sureFaces(name, new Set()),
-      verb: (_, other) => `${nameList.has(other) ? "Merge into" : "Rename to"} ${other}`,
+      verb: (_, other) =>
+        other ? `${nameList.has(other) ? "Merge into" : "Rename to"} ${other}` : `Drop ${name}`,
       naming: true,
       merging: name,
     });

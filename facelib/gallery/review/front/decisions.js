@@ -48,7 +48,10 @@ function nameFaces(faces, name, action = "name") {
 function mergeName(oldName, name) {
   // Going back to a name that was merged away undoes that merge first.
   const first = standing.has(mergeKey(name)) ? [[mergeKey(name), WITHDRAW]] : [];
-  decide([...first, [mergeKey(oldName), { action: "merge", name }]], `${oldName} is now ${name}`);
+  decide(
+    [...first, [mergeKey(oldName), { action: "merge", name }]],
+    `${oldName} is now ${inWords(name)}`,
+  );
 }
 
 function withdraw(keys) {

@@ -17,7 +17,7 @@ function ask({ title, explanation = "", faces, verb, naming = false, merging = "
   const label = () => {
     const { faces, name } = chosen();
     $("apply").textContent = verb(count(faces.length, "face"), name ?? "…");
-    $("apply").disabled = (naming && !name) || (!merging && !faces.length);
+    $("apply").disabled = (naming && name === undefined) || (!merging && !faces.length);
   };
 
   $("question").textContent = title;
@@ -74,12 +74,16 @@ function suggest(text, merging) {
     rows.splice(best ? Math.min(3, fitting.length) : 0, 0, fresh);
     best ??= fresh;
   }
+  if (merging && !words.length) rows.unshift(option("", "drop this name"));
   $("suggestions").replaceChildren(...rows);
   highlight($("answer"), rows, best);
 }
 
 function option(name, note) {
-  const parts = [element("span", { dir: "auto" }, name), element("small", {}, note)];
+  const parts = [
+    element("span", { dir: "auto" }, name || "Nobody listed"),
+    element("small", {}, note),
+  ];
   return element("div", { className: "option", role: "option", value: name }, ...parts);
 }
 

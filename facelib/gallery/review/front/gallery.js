@@ -102,6 +102,7 @@ function statusOf(face) {
 // Those that a merge has not settled, under today's names.
 function openFindings() {
   return answers.findings
+    .filter((found) => !found.name || merged(found.name))
     .map((found) => ({ ...found, name: merged(found.name), other_name: merged(found.other_name) }))
     .filter((found) => !found.name || found.name !== found.other_name);
 }

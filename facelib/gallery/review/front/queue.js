@@ -6,7 +6,8 @@ const GROUP_COLUMNS = 4;
 
 const idOf = (question) => keyOf(question.faces[0]);
 const undecidedIn = (question) => question.faces.filter((face) => !isYours(face));
-const namesIn = (question) => [...new Set(question.names.map((name) => merged(name)))];
+const namesIn = (question) =>
+  [...new Set(question.names.map((name) => merged(name)))].filter(Boolean);
 const ticked = () => place.asked.faces.filter((face) => !place.asked.unticked.includes(face));
 
 function isOpen(question) {
@@ -173,7 +174,10 @@ async function answerWith(name, action) {
 function answered(decideNow) {
   decideNow();
   place.answered += 1;
-  place.asked = undefined;
+  // The unticked faces come next, even if the answer has settled their finding.
+  const { question, faces } = place.asked;
+  const rest = { ...question, faces: faces.filter((face) => !isYours(face)), finding: false };
+  putQuestion(isOpen(rest) ? rest : undefined);
   $("stage").scrollTop = 0;
 }
 

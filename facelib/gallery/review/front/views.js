@@ -122,7 +122,7 @@ const skippedNotes = () =>
 
 const mergeNotes = () =>
   notes("merge", [...standing.keys()].filter(oldNameIn), (key) => [
-    element("span", {}, `${oldNameIn(key)} is now ${standing.get(key).name}.`),
+    element("span", {}, `${oldNameIn(key)} is now ${inWords(standing.get(key).name)}.`),
     link("Withdraw", "withdrawOne", key, key),
   ]);
 

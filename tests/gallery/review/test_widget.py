@@ -1,0 +1,148 @@
+"""The review widget in a real JupyterLab, and the kernel's side of it alone."""
+
+import json
+import os
+import queue
+import signal
+
+import pytest
+
+from experiments.benchmarks import browser as lab
+from facelib.gallery import folders
+from facelib.gallery.gallery import Gallery, clean_photos
+from facelib.gallery.review.session import Session
+from facelib.gallery.store import load_gallery
+
+expect = pytest.importorskip("playwright.sync_api").expect
+expect.set_options(timeout=60_000)
+OPEN = """\
+import os, pathlib, facelib
+pathlib.Path("pid").write_text(str(os.getpid()))
+facelib.open_gallery("known").review()"""
+
+
+def test_a_review_in_jupyterlab_stores_every_decision(browser, known, crawl, tmp_path, agree):
+    pytest.importorskip("anywidget")
+    pytest.importorskip("jupyterlab")
+
+    def settled(corrections):
+        expect(view.locator("#views [data-do=corrections] b")).to_have_text(str(corrections))
+        expect(view.locator("#state")).to_have_text("Everything is stored.")
+        gallery = Gallery(known.folder, load_gallery(known.folder))
+        assert len(gallery.corrections) == corrections
+        agree(view, gallery)
+        return gallery.faces
+
+    def keys(text):
+        for key in text.split():
+            page.keyboard.press(key)
+
+    def go_to(name):
+        view.locator("#filter").fill(name)
+        keys("Enter")
+
+    def answer(name):
+        view.locator("#answer").fill(name)
+        keys("Enter")
+
+    with lab.jupyter_lab(tmp_path, [OPEN]) as address:
+        page = lab.open_notebook(browser, address)
+        lab.run_cell(page, 0)
+        view = lab.review_in(page, 0)
+        settled(0)
+
+        # Naming two faces of a companion names the other five.
+        go_to("Ada")
+        view.locator("#face-30 .tick").click()
+        view.locator("#face-31").click(modifiers=["Control"])
+        keys("r")
+        answer("Charles")
+        expect(view.locator("#followed")).to_contain_text("5 faces followed")
+        assert (settled(2)["name"][30:37] == "Charles").all()
+        keys("z")
+        assert settled(0).equals(known.faces)
+        view.wait_for_function("document.querySelector('#photo img').naturalWidth > 0")
+
+        go_to("imran")
+        keys("m")
+        answer("李明")
+        faces = settled(1)
+        assert (faces["name"] == "李明").sum() == 40 and not faces["corrected"].any()
+        keys("s")
+        answer("Second")
+        assert (settled(21)["name"] == "Second").sum() == 20
+        keys("z c")
+        view.locator("#summary").get_by_role("button", name="Withdraw").click()
+        assert settled(0).equals(known.faces)
+
+        # These are also JupyterLab's keys for cutting, adding and deleting cells.
+        go_to("=1")
+        keys("x x a Escape d d b")
+        settled(2)
+        expect(page.locator(".jp-Notebook .jp-Cell")).to_have_count(1)
+
+        # Another process corrects a face, and cleans with fewer photos.
+        known.correct(known.faces[:1], "")
+        clean_photos(crawl[0][:-3], known.folder, embeddings=crawl[1][:-3])
+        go_to("jose")
+        keys("x")
+        assert len(settled(4)) == len(known.faces) - 3
+
+        page.evaluate("jupyterapp.commands.execute('docmanager:save').then(() => {})")
+        page.reload()
+        view = lab.review_in(page, 0)
+        settled(4)
+
+        # A decision that finds the kernel gone waits in the browser.
+        go_to("A&B")
+        os.kill(int((tmp_path / "pid").read_text()), signal.SIGKILL)
+        keys("x")
+        expect(view.locator("#state")).to_contain_text("The kernel is busy or gone")
+        page.locator(".jp-Dialog .jp-mod-accept").click()
+        lab.wait_for_kernel(page)
+        lab.run_cell(page, 0)
+        view = lab.review_in(page, 0)
+        settled(5)
+        page.close()
+
+
+@pytest.fixture
+def ask(known):
+    """Send a request to a session, and return the queue that its reply will arrive in."""
+    replies = {}
+    session = Session(known, lambda reply: replies[reply["ticket"]].put(reply))
+
+    def send(method, **options):
+        replies[ticket := len(replies)] = queue.Queue()
+        session.receive({"ticket": ticket, "method": method, "options": options})
+        return replies[ticket]
+
+    return send
+
+
+@pytest.mark.filterwarnings("ignore:another run is writing")
+def test_decisions_and_pictures_do_not_wait_for_a_run(known, ask):
+    rows = known.faces.assign(name="", action="name").to_dict("records")
+    with folders.writing(known.folder):
+        opened = ask("state", known={}).get(timeout=30)["result"]
+        assert "error" not in ask("record", rows=rows[:1]).get_nowait()
+        waiting = ask("state", known=opened["digests"])
+        assert "error" not in ask("record", rows=rows[1:2]).get_nowait()
+        layout = json.loads(opened["layout"])["id"]
+        chunk = ask("chunk", index=0, layout=layout).get(timeout=30)["result"]
+        assert len(chunk) == 1 + len(rows) and waiting.empty()
+    news = waiting.get(timeout=30)["result"]
+    assert "layout" not in news and len(json.loads(news["answers"])["corrections"]) == 2
+
+
+def test_looking_at_the_review_keeps_the_last_changes(known, ask):
+    changes = known.correct(known.faces[:1], "")
+    digests = ask("state", known={}).get(timeout=30)["result"]["digests"]
+    assert ask("state", known=digests).get(timeout=30)["result"] == {"digests": digests}
+    assert len(changes) == 1 and known.changes.equals(changes)
+
+
+def test_a_failure_reaches_the_page(known, ask):
+    (known.folder / folders.CORRECTIONS_FILE).write_text("broken")
+    rows = [{"action": "merge", "old_name": "Ada", "name": "Lovelace"}]
+    assert folders.CORRECTIONS_FILE in ask("record", rows=rows).get_nowait()["error"]

@@ -146,7 +146,7 @@ class Notebook:
         reason. `see` names figures and tables of this notebook.
         """
         if isinstance(holds, Verdict):
-            holds, why = holds.word, why or holds.reason
+            why, holds = why or holds.reason, holds.word
         elif holds is None:
             holds = "not testable"
         elif not isinstance(holds, str):

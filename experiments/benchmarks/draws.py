@@ -70,8 +70,9 @@ def hard_sets(described: Mapping[str, FaceSet], seeds: Sequence[int]) -> Iterato
     for features, faces in described.items():
         X, albums = faces.X, {seed: _albums(faces.names, seed) for seed in seeds}
         for seed, (kind, sizes) in product(seeds, _FACES_PER_NAME.items()):
-            rows = _pick(albums[seed], sizes, np.random.default_rng(seed))
-            yield from _swap(kind, features, X[rows], faces.names[rows], SWAPPED, seed)
+            if len(albums[seed]) > 1:
+                rows = _pick(albums[seed], sizes, np.random.default_rng(seed))
+                yield from _swap(kind, features, X[rows], faces.names[rows], SWAPPED, seed)
     for seed, (names, per_name, dimensions, scale) in product(seeds, _WEAK_GAUSSIANS):
         weak = gaussian_faces(names, per_name, dimensions=dimensions, scale=scale, seed=seed)
         yield from _swap("weak Gaussians", "simulated", weak.X, weak.truth, SWAPPED, seed)

@@ -38,13 +38,16 @@ def compare_indexes(
     k = min(k, len(faces))
     true = exact_candidates(faces, queries, k)
 
-    def measure(search: Callable[[np.ndarray], np.ndarray]) -> dict[str, float]:
+    def measure(search: Callable[[np.ndarray], np.ndarray]) -> dict[str, object]:
         started = perf_counter()
         found = np.vstack([search(query[None]) for query in queries])
+        seconds = perf_counter() - started
+        hits = (names[~is_query][found[:, 0]] == names[is_query]).astype(int)
         return {
-            "ms a query": 1000 * (perf_counter() - started) / len(queries),
+            "ms a query": 1000 * seconds / len(queries),
             "recall": recall(found, true),
-            "nearest is right": (names[~is_query][found[:, 0]] == names[is_query]).mean(),
+            "nearest is right": hits.mean(),
+            "hits": hits,
         }
 
     def hashed(n_tables: int, n_bits: int) -> dict[str, object]:

@@ -1,26 +1,57 @@
-"""Figures on the speed of search and of the solvers."""
+"""Figures on search, on the solvers and on refinement."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
+from scipy import sparse
 
-from experiments.theme import BLUE, GREEN, GREY, ORANGE
+from experiments.theme import BLUE, GREEN, GREY, ORANGE, PURPLE
 from experiments.wang.running_time import ALGORITHMS, PAPER_TABLE_3
 
 _COLOURS = {"sparse-cda": BLUE, "cda": ORANGE, "mga": GREEN}
+
+
+def matrices(pictures: Mapping[str, Any]) -> Figure:
+    """Matrices with a row for each face, side by side, on one scale of colour."""
+    dense = {title: sparse.csr_array(M).toarray() for title, M in pictures.items()}
+    widths = [2 if M.shape[0] == M.shape[1] else 1 for M in dense.values()]
+    figure, row = plt.subplots(1, len(dense), figsize=(10, 3.6), sharey=True, width_ratios=widths)
+    for axes, width, (title, M) in zip(row, widths, dense.items(), strict=True):
+        image = axes.imshow(M, aspect="auto", cmap="Blues", vmin=0, vmax=1, interpolation="nearest")
+        axes.set(title=title, xlabel="face" if width == 2 else "name")
+        axes.locator_params(axis="x", integer=True)
+        axes.grid(False)
+    row[0].set_ylabel("face, in order of true name")
+    figure.colorbar(image, ax=row, label="value")
+    return figure
+
+
+def gains_by_set(gains: pd.DataFrame) -> Figure:
+    """A point for each draw of each kind of `set`, and a colour for each other column."""
+    figure, axes = plt.subplots(figsize=(9.5, 3.8))
+    place, kinds = pd.factorize(gains["set"])
+    jitter = np.random.default_rng(0).uniform(-0.1, 0.1, len(gains))
+    for method, shift, colour in zip(gains.columns[1:], (-0.17, 0.17), (BLUE, PURPLE), strict=True):
+        axes.plot(place + shift + jitter, gains[method], ".", color=colour, label=method)
+    axes.axhline(-5, color=GREY, linestyle="--", linewidth=1, label="5 points worse")
+    axes.set_xticks(range(len(kinds)), kinds)
+    axes.set_ylabel("right labels gained (points)")
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
+    return figure
 
 
 def recall_against_cost(results: pd.DataFrame) -> Figure:
     """Recall by the share of faces compared and by time, with a row for each kind of features."""
     kinds = results["features"].unique()
     figure, grid = plt.subplots(
-        len(kinds), 2, figsize=(9.5, 3.2 * len(kinds)), sharey=True, squeeze=False
+        len(kinds), 2, figsize=(9.5, 3.2 * len(kinds)), sharex="col", sharey=True, squeeze=False
     )
-    costs = {"compared": "share of the database compared", "ms a query": "time a query (ms)"}
+    costs = {"compared": "share of the database compared", "ms a query": "time per query (ms)"}
     for kind, row in zip(kinds, grid, strict=True):
         for (cost, label), axes in zip(costs.items(), row, strict=True):
             for bits, runs in results[results["features"] == kind].groupby("bits"):
@@ -28,7 +59,7 @@ def recall_against_cost(results: pd.DataFrame) -> Figure:
                     axes.plot(runs[cost], runs["recall"], "o-", label=f"LSH, {bits} bits")
                 else:
                     axes.plot(runs[cost], runs["recall"], "k*", markersize=11, label="exact")
-            axes.set(xlabel=label, xlim=(0, None), ylim=(0, 1.05), title=kind)
+            axes.set(xlabel=label, xlim=(0, 1.05 * results[cost].max()), ylim=(0, 1.05), title=kind)
         row[0].set_ylabel("recall of the K nearest faces")
     grid[0, 0].legend(loc="lower right")
     return figure
@@ -72,17 +103,15 @@ def time_against_size(times: pd.DataFrame, fits: pd.DataFrame) -> Figure:
     return figure
 
 
-def objective_by_iteration(
-    curves: pd.DataFrame, optimum: str, milliseconds: Mapping[str, float]
-) -> Figure:
+def objective_by_iteration(curves: pd.DataFrame, optimum: str) -> Figure:
     """Figure 8 above, and the same curves as distances from the optimum below."""
-    figure, grid = plt.subplots(2, 2, figsize=(9.5, 6.2), sharex=True)
+    figure, grid = plt.subplots(2, 2, figsize=(9.5, 6.2), sharex=True, sharey="row")
     parts = curves.groupby("formulation", sort=False)
     for (upper, lower), (formulation, part) in zip(grid.T, parts, strict=True):
         for (algorithm, solver), curve in part.groupby(["algorithm", "solver"], sort=False):
-            pace = milliseconds.get(algorithm)
-            label = f"{algorithm}, {pace:.0f} ms an iteration" if pace else algorithm
-            upper.plot(curve["iteration"], curve["objective"], color=_COLOURS[solver], label=label)
+            upper.plot(
+                curve["iteration"], curve["objective"], color=_COLOURS[solver], label=algorithm
+            )
             excess = curve["excess"].clip(lower=1e-9)
             lower.semilogy(curve["iteration"], excess, color=_COLOURS[solver])
         upper.axhline(part["optimum"].iloc[0], color="black", linewidth=1, label=optimum)

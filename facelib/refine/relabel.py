@@ -38,7 +38,7 @@ class Settings:
     """Sigma, as a share of `knn_graph`'s, which makes all weights nearly equal."""
     degree: float = 3.0
     """About how much a face's edges weigh together, beside alpha and beta."""
-    knee: float = 0.5
+    knee: float = 0.75
     """The votes past which each further one says less."""
     sharpness: float = 12.0
     """The least that is usual for faces."""

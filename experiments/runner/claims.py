@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from experiments.runner.markdown import bullets, table
+from experiments.verdicts import NOT_REPRODUCED, NOT_TESTABLE, REPRODUCED
 
 Claim = dict[str, Any]
 Row = list[Claim]
 """One claim, as tested on each data set."""
 
 _MOST_COLUMNS = 5
+_DECISIVE = (REPRODUCED, NOT_REPRODUCED)
 
 
 def rows_by_source(records: dict[str, dict[str, Any]]) -> dict[str, list[Row]]:
@@ -36,23 +38,30 @@ def findings(sources: dict[str, list[Row]]) -> list[str]:
     lines = defaultdict(list)
     for source, rows in sources.items():
         for row in rows:
-            if headlines := [claim for claim in row if claim["headline"]]:
+            if any(claim["headline"] for claim in row):
                 verdicts = {claim["verdict"] for claim in row}
-                kind = ("reproduced" in verdicts, "not reproduced" in verdicts)
-                lines[kind].append(_finding(source, row, headlines))
+                kind = tuple(word in verdicts for word in _DECISIVE)
+                lines[kind].append(_finding(source, row))
     return [f"**{headings[kind]}**\n\n{bullets(lines[kind])}" for kind in headings if lines[kind]]
 
 
-def _finding(source: str, row: Row, headlines: Row) -> str:
-    """The headline's numbers and reason, and the verdict wherever else the claim was tested."""
-    by_verdict = defaultdict(list)
-    for claim in sorted(row, key=lambda claim: not claim["headline"]):
-        number = f" ({claim['ours']})" if claim["headline"] else ""
-        by_verdict[claim["verdict"]].append(f"{claim['data'] or 'our data'}{number}")
-    found = "; ".join(f"{word} on {' and '.join(data)}" for word, data in by_verdict.items())
-    first = headlines[0]
-    why = next((f" {_sentence(claim['why'])}" for claim in headlines if claim["why"]), "")
-    return f"{_linked(first)} ({source}: {first['paper']}): {found}.{why}"
+def by_verdict(row: Row) -> list[Row]:
+    """A row's tests grouped by verdict: the decisive groups first, and in each its headline."""
+    groups = defaultdict(list)
+    for claim in sorted(row, key=lambda c: (c["verdict"] not in _DECISIVE, not c["headline"])):
+        groups[claim["verdict"]].append(claim)
+    return list(groups.values())
+
+
+def _finding(source: str, row: Row) -> str:
+    """Each verdict that the claim got, where, and for a headline its number and reason."""
+    sentences = [f"{_linked(row[0])} ({source}: {row[0]['paper']})."]
+    for first, *others in by_verdict(row):
+        number = f" ({first['ours']})" if first["headline"] else ""
+        data = [f"{first['data'] or 'our data'}{number}", *(claim["data"] for claim in others)]
+        why = f": {first['why'].rstrip('.')}" if first["headline"] and first["why"] else ""
+        sentences.append(f"{first['verdict'].capitalize()} on {' and '.join(data)}{why}.")
+    return " ".join(sentences)
 
 
 def tally(rows: Sequence[Row]) -> str:
@@ -62,7 +71,7 @@ def tally(rows: Sequence[Row]) -> str:
 
 def side_by_side(rows: Sequence[Row]) -> list[str]:
     """A claim per row and a data set per column; below that, the claims with a single test."""
-    untested = [row for row in rows if all(c["verdict"].startswith("not testable") for c in row)]
+    untested = [row for row in rows if all(c["verdict"].startswith(NOT_TESTABLE) for c in row)]
     single = [row for row in rows if len(row) == 1 and row not in untested]
     tables: list[list[Row]] = []
     for row in (row for row in rows if row not in untested + single):
@@ -119,7 +128,3 @@ def _verdict(claim: Claim) -> str:
 
 def _linked(claim: Claim) -> str:
     return f"[{claim['text']}](notebooks/{claim['notebook']}.ipynb)"
-
-
-def _sentence(text: str) -> str:
-    return f"{text[0].upper()}{text[1:].rstrip('.')}."

@@ -20,8 +20,9 @@ _PAPERS = {
     "Hasan 2014": "Hasan and Pal 2014: Faces of Wikipedia",
 }
 _INTRODUCTIONS = {
-    "full": "Neither paper's own data is public, so each verdict is about the data set named "
-    "with it.",
+    "full": "Neither paper's own data is public, so each verdict is about the "
+    "data set named with it. Wrong labels and pages made from LFW are "
+    "simulated; our labels for web16 and Wikipedia are model-labelled.",
     "sample": "**This is the sample profile**: small sizes on the ORL faces. It shows that the "
     "code runs. Its numbers and verdicts say little about the papers; those of the full profile "
     "are in [reports/](../../reports/README.md).",
@@ -108,12 +109,15 @@ def _main_figure(record: dict[str, Any], see: Iterable[str] = ()) -> str | None:
 
 
 def _main_figures(papers: dict[str, list[claims.Row]], records: Records) -> list[str]:
-    """The figures of each paper's first headline claims, side by side."""
+    """For each paper, the figures behind the headline claims that were tested most widely."""
     sections = []
     for rows in papers.values():
         figures: dict[str, str] = {}
-        for claim in (claim for row in rows for claim in row if claim["headline"]):
-            if path := _main_figure(records[claim["notebook"]], claim["see"]):
+        widest_first = sorted(rows, key=len, reverse=True)
+        for claim, *_ in (group for row in widest_first for group in claims.by_verdict(row)):
+            if claim["headline"] and (
+                path := _main_figure(records[claim["notebook"]], claim["see"])
+            ):
                 figures.setdefault(claim["notebook"], path)
         if shown := list(figures.items())[:_FIGURES_PER_PAPER]:
             pictures = [f"[![]({path})]({path})" for _, path in shown]

@@ -23,7 +23,7 @@ SOURCES = claims.rows_by_source(
 def test_a_headline_is_judged_by_every_data_set_and_not_only_its_own():
     mixed, unsettled = claims.findings(SOURCES)
     assert mixed.startswith("**What depends on the data**")
-    assert mixed.endswith("on LFW (ours on LFW); not reproduced on web16. It has room.")
+    assert mixed.endswith("on LFW (ours on LFW): it has room. Not reproduced on web16.")
     assert unsettled.startswith("**What our data cannot settle**\n\n- [Fast]")
 
 

@@ -1,5 +1,6 @@
-"""The questions that a review asks, in order: findings, doubtful groups, doubtful faces."""
+"""The review's questions, in order: findings, doubtful groups, doubtful faces, spot checks."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -7,9 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from facelib.clean.labels import DOUBTFUL_BELOW
+
 FACES_PER_SCREEN = 12
 """An answer reaches only the faces on screen, so a larger group takes several."""
-_MOST_SURE_FACES = 200
+_MOST_SPOT_CHECKED = 3000
 _ABOUT_TWO_NAMES = {"same_person", "outnumbered", "shared_photos"}
 _ABOUT_A_DOUBTFUL_GROUP = {"second_look", "too_little_evidence"}
 
@@ -19,9 +22,9 @@ class Question:
     """Who is in these faces?"""
 
     kind: str
-    """The kind of its finding, or else ``doubtful_group``, ``doubtful_face`` or ``sure_face``."""
+    """The kind of its finding, or else ``doubtful_group``, ``doubtful_face`` or ``spot_check``."""
     faces: list[int]
-    """Rows of the gallery, all thought to show one person."""
+    """Rows of the gallery, for which one answer is likely to do."""
     proposed: str
     """The name that they have now."""
     confidence: float
@@ -33,13 +36,14 @@ class Question:
     """A name that may belong to this person, in place of the one who has it."""
     merge: bool = False
     """Whether the two names may be one person."""
+    optional: bool = False
+    """Whether it is less likely to hold an error than a doubtful face, and so waits to be asked."""
 
 
 def review_queue(faces: pd.DataFrame, findings: pd.DataFrame) -> list[Question]:
     """Every open question. ``faces`` are a gallery's, with ``given_name`` as merged.
 
-    No face is in two questions. Last come the least sure of the faces that are not doubtful,
-    which the page asks about only on request.
+    No face is in two questions.
     """
     columns = _Faces(faces)
     free = ~columns.corrected
@@ -50,13 +54,11 @@ def review_queue(faces: pd.DataFrame, findings: pd.DataFrame) -> list[Question]:
             free[rows] = False
 
     doubts = [columns.question(rows) for rows in _groups(faces, free & columns.doubtful)]
-    doubts.sort(key=lambda q: (q.kind != "doubtful_group", -(1 - q.confidence) * len(q.faces)))
+    doubts.sort(key=lambda q: (q.kind != "doubtful_group", -_expected_errors(q)))
     promoted = _promote(doubts, findings)
     questions += [*promoted.values(), *(q for i, q in enumerate(doubts) if i not in promoted)]
 
-    sure = np.flatnonzero(free & ~columns.doubtful & (columns.confidence < 1))
-    least = sure[np.argsort(columns.confidence[sure], kind="stable")[:_MOST_SURE_FACES]]
-    return questions + [replace(columns.question([row]), kind="sure_face") for row in least]
+    return questions + _spot_checks(columns, free & ~columns.doubtful)
 
 
 class _Faces:
@@ -166,3 +168,34 @@ def _promote(doubts: list[Question], findings: pd.DataFrame) -> dict[int, Questi
                 owner="" if question.proposed == found.name else found.name,
             )
     return dict(sorted(promoted.items()))
+
+
+def _spot_checks(faces: _Faces, chosen: np.ndarray) -> list[Question]:
+    """The least sure of the other faces, by the screenful, since an odd one out is quickly seen.
+
+    A screen holds faces that have one name, or that have none and come nearest to one name.
+    """
+    rows = np.flatnonzero(chosen & (faces.confidence.round(4) < 1))
+    rows = rows[np.argsort(faces.confidence[rows], kind="stable")[:_MOST_SPOT_CHECKED]]
+    alike = defaultdict(list)
+    for row in rows:
+        nearest = faces.name[row] or faces.runner_up[row] or faces.given[row]
+        alike[faces.name[row], nearest].append(row)
+    questions = []
+    for (name, nearest), group in alike.items():
+        odd = "is somebody else" if name else f"is {nearest or 'someone listed'}"
+        for start in range(0, len(group), FACES_PER_SCREEN):
+            question = faces.question(group[start : start + FACES_PER_SCREEN])
+            question = replace(
+                question,
+                kind="spot_check",
+                reason=f"These are among its less sure answers. Look for a face that {odd}.",
+                names=question.names[:1],
+                optional=_expected_errors(question) < 1 - DOUBTFUL_BELOW,
+            )
+            questions.append(question)
+    return sorted(questions, key=_expected_errors, reverse=True)
+
+
+def _expected_errors(question: Question) -> float:
+    return (1 - question.confidence) * len(question.faces)

@@ -25,7 +25,8 @@ def test_findings_come_first_then_groups_then_faces_by_their_expected_errors():
         ("a", "", 1, 0.85, 2),
         ("b", "b", 2, 0.7, 3),
         ("b", "", 3, 1.0, 2),
-        ("b", "", -1, 0.95, 1),
+        ("b", "", -1, 0.95, 3),
+        ("a", "a", 0, 0.99, 2),
     ]
     questions = queue_of(runs, [("two_people", "b", "", 2, ""), ("unheard_of", "a", "", 1, "")])
     assert [(question.kind, sorted(question.faces)) for question in questions] == [
@@ -34,8 +35,10 @@ def test_findings_come_first_then_groups_then_faces_by_their_expected_errors():
         ("doubtful_group", [6, 7]),
         ("doubtful_face", [5]),
         ("doubtful_face", [4]),
-        ("sure_face", [13]),
+        ("spot_check", [13, 14, 15]),
+        ("spot_check", [16, 17]),
     ]
+    assert [question.optional for question in questions] == [False] * 6 + [True]
     assert questions[0].owner == "b" and not questions[0].merge
 
 

@@ -11,7 +11,7 @@ const namesIn = (question) =>
 const ticked = () => place.asked.faces.filter((face) => !place.asked.unticked.includes(face));
 
 function isOpen(question) {
-  if (question.kind === "sure_face" && !place.further) return false;
+  if (question.optional && !place.further) return false;
   if (question.merge && namesIn(question).length < 2) return false;
   // A finding is settled once the user has agreed with facelib about some of its faces.
   const agrees = (face) => isYours(face) && nameOf[face] === merged(question.proposed);
@@ -76,7 +76,11 @@ function drawQuestion() {
   const proposed = merged(question.proposed);
   const all = undecidedIn(question).length;
   const some = all > faces.length ? `${faces.length} of ${number(all)}` : faces.length;
-  $("asking").textContent = faces.length > 1 ? `Who is in these ${some} faces?` : "Who is this?";
+  const group =
+    question.kind === "spot_check"
+      ? `Are all ${some} ${inWords(proposed)}?`
+      : `Who is in these ${some} faces?`;
+  $("asking").textContent = faces.length > 1 ? group : "Who is this?";
   $("topic").textContent = kindInWords(question.kind);
   const sure = `, with confidence ${question.confidence.toFixed(2)}`;
   const says = question.confidence ? `facelib says ${inWords(proposed)}${sure}.` : "";
@@ -151,14 +155,14 @@ function drawEnd() {
   const skipped = openQuestions().length;
   const strangers = recurringStrangers().length;
   const unchecked = answers.questions.some(
-    (question) => question.kind === "sure_face" && undecidedIn(question).length,
+    (question) => question.optional && undecidedIn(question).length,
   );
   $("asking").textContent = skipped ? "Only what you skipped is left" : "The queue is clear";
   $("topic").textContent = "";
   $("why").textContent = host.nextStep;
   return {
     again: skipped && `Go through the ${number(skipped)} skipped`,
-    further: unchecked && !place.further && "Check the least sure of the other faces",
+    further: unchecked && !place.further && "Go on with more spot checks",
     strangers: strangers && `See ${count(strangers, "recurring stranger")}`,
     back: place.skipped.length && "Back",
   };

@@ -9,6 +9,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from tqdm import tqdm
@@ -70,12 +71,27 @@ def _on_cores(function: Callable[[Item], Result], items: Sequence[Item]) -> Iter
     warnings.filterwarnings("ignore", "A worker stopped while", module="joblib")
     warnings.filterwarnings("ignore", r"\d+ tasks .* adjusting the input", module="joblib")
     try:
-        yield from parallel(joblib.delayed(function)(item) for item in items)
+        with _ctrl_c_ignored():
+            results = parallel(joblib.delayed(function)(item) for item in items)
+        yield from results
     except BrokenExecutor as error:
         raise Unavailable(
             "a worker process was killed, perhaps for want of memory. Finished work is kept; "
             "LOKY_MAX_CPU_COUNT=1 runs with fewer workers"
         ) from error
+
+
+@contextmanager
+def _ctrl_c_ignored() -> Iterator[None]:
+    """Processes started meanwhile inherit this, so Ctrl-C cannot break into their imports."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def _start_worker() -> None:
@@ -85,6 +101,7 @@ def _start_worker() -> None:
 
 
 def _exit_with(parent: int) -> None:
+    """joblib's workers would outlive a parent that is killed."""
     while os.getppid() == parent:
         time.sleep(0.5)
     os._exit(1)
@@ -97,6 +114,7 @@ def _run_batch(function: Callable[[Item], Result], batch: Sequence[Item]) -> lis
 def _on_cluster(
     function: Callable[[Item], Result], items: Sequence[Item], address: str
 ) -> Iterator[Result]:
+    """Results arrive in order while few tasks are in flight, and the client's faults are named."""
     distributed = require("distributed", "dask")
     try:
         client = distributed.Client(address, timeout=_SCHEDULER_SECONDS, set_as_default=False)

@@ -41,6 +41,16 @@ def test_ctrl_c_leaves_no_word_from_joblib():
     assert (out.split()[-1], err) == ("stopped", "")
 
 
+def test_workers_ignore_ctrl_c_from_their_first_instruction(tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os, signal, sys\n"
+        "if '--process-name' in sys.orig_argv: os.kill(os.getpid(), signal.SIGINT)"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    with start(grow=False, items=4) as run:
+        assert run.communicate(timeout=60) == ("0\n1\n2\n3\n", "")
+
+
 def test_a_worker_that_outgrows_its_memory_is_replaced_without_a_word():
     with start(grow=True, items=40) as run:
         out, err = run.communicate(timeout=60)

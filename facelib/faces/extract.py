@@ -139,10 +139,12 @@ def _cached(
         results.close()
         cache.store(unsaved)
     # Copies of a file share one result, but not the loss of the copy that was to be read.
-    lost = {keys[i]: i for i in missing.values() if not done[keys[i]].sha256}
-    if others := {i: key for i, key in keys.items() if lost.get(key, i) != i}:
-        photos = _cached(paths, photos, others, work, scheduler)
-    return [done[keys[i]] if i in keys and i not in others else p for i, p in enumerate(photos)]
+    records = list(photos)
+    for i, key in keys.items():
+        if not done[key].sha256:
+            done[key] = _process(work, None, (key, paths[i], photos[i]))
+        records[i] = done[key]
+    return records
 
 
 def _process(work: Work, cache_dir: Path | None, task: tuple[str, Path, Faces]) -> Faces:

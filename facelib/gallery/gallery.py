@@ -149,6 +149,10 @@ class Gallery:
             self.stored, self._written = stored, file_state([path])
         return self.changes
 
+    def prepare(self) -> None:
+        """Do the slow half of cleaning now, so that the first correction is quick too."""
+        self._survey = self._survey or survey(self.stored)
+
     def thumbnails(self, rows: Sequence[int] | np.ndarray) -> list[bytes]:
         return read_thumbnails(self.folder, self.stored, rows)
 

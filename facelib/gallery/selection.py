@@ -91,4 +91,4 @@ def decisions_about(
             if name_key(old) == name_key(name) != name_key(new):
                 warnings.warn(f"{old} is merged into {new or 'nobody'}; so are these", stacklevel=1)
     action = "merge" if isinstance(which, str) else "owner" if owner else "name"
-    return rows.assign(name=name, action=action)
+    return rows.assign(name=printable(name), action=action)

@@ -12,7 +12,8 @@ from facelib.gallery.pixels import FREQUENCIES, Difference, Pictures, compare, s
 from facelib.search.neighbors import nearest
 
 LIMITS = Difference(mismatch=0.8, motion=0.22)
-"""Copies differ by shares of these that sum to 1 at most. `experiments.export.tune` chose them."""
+"""Copies differ by shares of these that sum to 1 at most. They lie in the flat bottom of the
+errors that `python -m experiments.export.tune` prints."""
 
 _REVISION = 1  # Of `pixels.compare`, so that a change to it outdates stored verdicts.
 _EXACT_SEARCH = 8000
@@ -20,6 +21,7 @@ _EXACT_SEARCH = 8000
 # neighbours by features in turn, and for any other face.
 _WORTH_A_LOOK = np.array([0.4, 0.55, 0.7, 0.7, 0.7, 0.7])
 _WORTH_A_LOOK_ANYWAY = 0.8
+_LESS_WITHOUT_POINTS = 0.25  # A box alone aligns a face less well.
 _NEIGHBOURS = len(_WORTH_A_LOOK)
 _MOST_FAILURES = 2
 # Without pixels, a copy is this near, against the usual distance to a face's last neighbour.
@@ -86,6 +88,7 @@ class _Search:
     ) -> None:
         self.pictures = Pictures(faces, points, thumbnails)
         self.seen = np.array([bool(thumbnail) for thumbnail in thumbnails], bool)
+        self.boxed = np.isnan(points).any(axis=(1, 2))
         self.side = faces[["w", "h"]].max(axis=1).to_numpy()
         self.features = _unit(np.asarray(X, np.float32) - np.median(X, axis=0).astype(np.float32))
         self.groups = DisjointSet(range(len(faces)))
@@ -126,6 +129,7 @@ class _Search:
         rank = np.full(len(pairs), -1)
         rank[: distances.size] = np.indices(distances.shape)[1].ravel()
         needed = np.where(rank < 0, _WORTH_A_LOOK_ANYWAY, _WORTH_A_LOOK[rank])
+        needed -= _LESS_WITHOUT_POINTS * self.boxed[pairs].any(axis=1)
 
         even, odd = _dots(self.even, pairs), _dots(self.odd, pairs)
         cosine = even + abs(odd)

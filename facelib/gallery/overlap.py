@@ -21,8 +21,9 @@ from facelib.search.neighbors import nearest
 if TYPE_CHECKING:
     from facelib.gallery.gallery import Gallery
 
-SAME_PERSON = 0.65
-"""The least `similarity` of a shared person. `experiments.export.tune` chose it."""
+SAME_PERSON = 0.68
+"""The least `similarity` of a shared person. It is the middle of the best range that
+`python -m experiments.export.tune` finds."""
 
 _CANDIDATES = 5
 

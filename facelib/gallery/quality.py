@@ -8,9 +8,9 @@ import pandas as pd
 
 from facelib.gallery.pixels import decode
 
-NOSE_LENGTH = 0.4
+NOSE_LENGTH = 0.38
 """How far the detector's nose tip stands out, in distances from the eyes to the mouth.
-`experiments.export.tune` chose it."""
+`python -m experiments.export.tune` chose it."""
 
 _MIDDLE = np.s_[16:-16, 16:-16]
 _REBLUR = 1.5

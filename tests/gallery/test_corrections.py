@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pandas as pd
@@ -122,3 +123,13 @@ def test_merges_lead_to_the_name_that_remains(steps, expected):
 def test_an_action_that_makes_no_sense_is_named(tmp_path, row, cause):
     with pytest.raises(InputError, match=f"line 2: .*{cause}"):
         read(tmp_path, f"{HEADER[:-1]},action,old_name\n{row}")
+
+
+def test_writers_side_by_side_lose_no_row(tmp_path):
+    def add(x):
+        row = c.read_corrections(FACES[:1].assign(x=x, name="Ada"))
+        c.add_to_log(tmp_path, c.NO_CORRECTIONS, row, FACES, LISTED)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(add, range(12)))
+    assert sorted(c.read_log(tmp_path, c.NO_CORRECTIONS)["x"]) == list(range(12))

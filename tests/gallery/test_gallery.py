@@ -204,3 +204,22 @@ def test_a_face_under_several_names_counts_once(opened, photos, tmp_path, monkey
     written = read_csv(gallery.folder / "faces.csv", ["photo"])
     assert written["given_name"].tolist() == [*also["name"], *table["name"]]
     assert len(gallery.correct(face(gallery, "Ada/01.pgm"), "")) == 1
+
+
+def test_a_name_is_handed_over_only_when_the_user_says_so(opened, photos, orl_root):
+    for number in range(1, 4):
+        shutil.copy(orl_root / f"s07/{number:02}.pgm", photos / f"Ada/second{number}.pgm")
+    gallery = clean_photos(photos, opened.folder)
+    gallery.correct(face(gallery, "Ada/second1.pgm"), "Ada")
+    assert names(gallery)["Ada/01.pgm"] == "Ada"
+    gallery.correct(face(gallery, "Ada/second1.pgm"), "Ada", owner=True)
+    assert (names(gallery)["Ada/01.pgm"], names(gallery)["Ada/second2.pgm"]) == ("", "Ada")
+
+
+def test_a_view_takes_up_the_photos_that_a_run_has_added(opened, photos, orl_root):
+    opened.correct([0], "")
+    shutil.copy(orl_root / "s01/08.pgm", photos / "Ada/00.pgm")
+    clean_photos(photos, opened.folder)
+    opened.correct(face(opened, "Ada/02.pgm"), "")
+    assert opened.faces["name"][:4].tolist() == ["Ada", "", "", "Ada"]
+    assert_frame_equal(open_gallery(opened.folder).faces, opened.faces)

@@ -23,7 +23,7 @@ from facelib.gallery.run import run_clean
 from facelib.gallery.selection import Rows, decisions_about
 from facelib.gallery.stamp import file_state
 from facelib.gallery.store import FACE_COLUMNS, Stored, load_gallery
-from facelib.gallery.thumbnails import read_thumbnails, write_chunks
+from facelib.gallery.thumbnails import read_thumbnails, with_chunks
 from facelib.gallery.update import write_files
 
 Which: TypeAlias = str | Rows
@@ -56,7 +56,7 @@ class Gallery:
         self.stored = stored
         self._written = ""
         """The state of gallery.npz when it last held exactly ``stored``."""
-        self._survey: Survey | None = None
+        self._surveyed: tuple[Stored, Survey] | None = None
 
     @property
     def faces(self) -> pd.DataFrame:
@@ -131,38 +131,32 @@ class Gallery:
         """Take up whatever any view or run has stored, write the folder, and return the changes."""
         path = self.folder / folders.GALLERY_FILE
         with folders.writing(self.folder):
-            before = stored = self.stored
-            if self._written != file_state([path]):
-                stored = load_gallery(path)
-                self._survey = self._survey if _same_faces(stored, before) else None
-            if (decided := self._under_log(stored, before)) is stored:
-                stored = replace(stored, changes=changes(before, stored.faces))
+            written = self.stored if self._written == file_state([path]) else load_gallery(path)
+            stored = self._under_log(written)
+            if stored is written:
+                stored = replace(stored, changes=changes(self.stored, stored.faces))
             else:
-                stored = decided
-                if not stored.chunks:
-                    thumbnails = read_thumbnails(self.folder, stored, stored.faces.index)
-                    chunks = write_chunks(self.folder, stored, thumbnails)
-                    stored = replace(
-                        stored, faces=stored.faces.drop(columns="thumbnail"), chunks=chunks
-                    )
+                stored = with_chunks(self.folder, stored)
                 write_files(stored, self.folder)
             self.stored, self._written = stored, file_state([path])
         return self.changes
 
-    def prepare(self) -> None:
-        """Do the slow half of cleaning now, so that the first correction is quick too."""
-        self._survey = self._survey or survey(self.stored)
+    def prepare(self, stored: Stored | None = None) -> Survey:
+        """The slow half of cleaning, done once. Called early, it speeds the first correction."""
+        stored, known = stored or self.stored, self._surveyed
+        if known is None or not _same_faces(known[0], stored):
+            self._surveyed = known = stored, survey(stored)
+        return known[1]
 
     def thumbnails(self, rows: Sequence[int] | np.ndarray) -> list[bytes]:
         return read_thumbnails(self.folder, self.stored, rows)
 
-    def _under_log(self, stored: Stored, before: Stored) -> Stored:
+    def _under_log(self, stored: Stored) -> Stored:
         """``stored`` itself, unless the folder has corrections that it does not know yet."""
         latest = log.read_log(self.folder, stored.log)
         if log.same_rows(latest, stored.log):
             return stored
-        self._survey = self._survey or survey(stored)
-        return decide(stored, self._survey, latest, before)
+        return decide(stored, self.prepare(stored), latest, self.stored)
 
     def __repr__(self) -> str:
         faces = self.stored.faces
@@ -218,7 +212,7 @@ def open_gallery(folder: PathLike) -> Gallery:
     stored = load_gallery(path)
     gallery = Gallery((path if path.is_dir() else path.parent).resolve(), stored)
     # A kernel may have been killed between storing a decision and writing what follows from it.
-    gallery.stored = gallery._under_log(stored, stored)
+    gallery.stored = gallery._under_log(stored)
     return gallery
 
 
@@ -229,7 +223,7 @@ def _for_user(table: pd.DataFrame) -> pd.DataFrame:
 
 def _same_faces(one: Stored, other: Stored) -> bool:
     columns = ["photo", "sha256", "duplicate_group"]
-    return (
+    return one.embeddings is other.embeddings or (
         np.array_equal(one.embeddings, other.embeddings)
         and np.array_equal(one.listing, other.listing)
         and np.array_equal(one.faces[columns], other.faces[columns])

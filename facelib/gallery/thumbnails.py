@@ -8,6 +8,7 @@ import base64
 import hashlib
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -44,6 +45,14 @@ def chunk_parts(stored: Stored, rows: slice, thumbnails: Sequence[bytes]) -> lis
     coarse = (Z * (127 / np.abs(Z).max(axis=1, keepdims=True).clip(1e-12))).round()
     parts = (coarse.astype(np.int8).tobytes(), *thumbnails)
     return [base64.b64encode(part).decode() for part in parts]
+
+
+def with_chunks(home: Path, stored: Stored) -> Stored:
+    """A gallery of format 1 with its thumbnails put in order; any other as it is."""
+    if stored.chunks:
+        return stored
+    chunks = write_chunks(home, stored, read_thumbnails(home, stored, stored.faces.index))
+    return replace(stored, faces=stored.faces.drop(columns="thumbnail"), chunks=chunks)
 
 
 def read_thumbnails(home: Path, stored: Stored, rows: Sequence[int] | np.ndarray) -> list[bytes]:

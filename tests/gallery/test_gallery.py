@@ -217,9 +217,9 @@ def test_a_name_is_handed_over_only_when_the_user_says_so(opened, photos, orl_ro
 
 
 def test_a_view_takes_up_the_photos_that_a_run_has_added(opened, photos, orl_root):
-    opened.correct([0], "")
+    opened.correct(face(opened, "Ada/01.pgm"), "")
     shutil.copy(orl_root / "s01/08.pgm", photos / "Ada/00.pgm")
     clean_photos(photos, opened.folder)
     opened.correct(face(opened, "Ada/02.pgm"), "")
-    assert opened.faces["name"][:4].tolist() == ["Ada", "", "", "Ada"]
+    assert [names(opened)[f"Ada/0{i}.pgm"] for i in range(4)] == ["Ada", "", "", "Ada"]
     assert_frame_equal(open_gallery(opened.folder).faces, opened.faces)

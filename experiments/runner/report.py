@@ -28,9 +28,11 @@ _INTRODUCTIONS = {
     "are in [reports/](../../reports/README.md).",
 }
 _READING = (
-    "Brackets hold 95% intervals. *Inconclusive* means that the interval holds both the paper's "
-    "effect and none; *not comparable*, that our data, hardware or implementation cannot test the "
-    "claim. Each verdict links to its notebook, and [claims.csv](claims.csv) gives its reason."
+    "ULR is the first paper's refinement of labels, ORI the labels as given, and the Oracle the "
+    "true ones; K faces vote for T names. Brackets hold 95% intervals. *Inconclusive* means that "
+    "the interval holds both the paper's effect and none; *not comparable*, that our data, "
+    "hardware or implementation cannot test the claim. Each verdict below links to its notebook, "
+    "and [claims.csv](claims.csv) gives its reason."
 )
 _ELSEWHERE = (
     "Also here: [our own targets](targets.md), [every figure and table](files.md), and "

@@ -45,6 +45,7 @@ def report(
     *,
     data: str,
     see: Sequence[str],
+    caveat: str = "",
 ) -> None:
     """Test the claims with each kind of features, and record the verdicts with the paper's."""
     found = {name: list(claims(rows)) for name, rows in results.groupby("features", sort=False)}
@@ -59,6 +60,7 @@ def report(
             data=data if judged == PAPERS_FEATURES else f"{data}, {judged}",
             see=see,
             headline=claim.headline,
+            why=claim.verdict.reason + (f"; {caveat}" if caveat else ""),
         )
     cells = {
         name: {claim.text: f"{claim.verdict.word}: {claim.ours}" for claim in listed}

@@ -129,16 +129,17 @@ def what_is_shown(setting: str, table: pd.DataFrame) -> str:
 
 def what_is_possible(table: pd.DataFrame) -> str:
     """The conclusion, from the columns of tests that notebook 21 adds to `summarise`'s rows."""
-    found, curves = table[table["the paper's gain"]], table["the paper's curve"].sum()
-    free = found["gains with no wrong label"].sum()
+    free = table[table["gains with no wrong label"]]
+    found, curves = (table[test].sum() for test in ("the paper's gain", "the paper's curve"))
     text = (
-        f"**Shown:** of {len(table)} combinations, {len(found)} give the paper's "
-        f"{100 * GAIN:+.1f} points, and {curves} its curve over T."
+        f"**Shown:** of {len(table)} combinations, {found} give the paper's {100 * GAIN:+.1f} "
+        f"points, {curves} give its curve over T, and {len(free)} gain with no wrong label."
     )
-    if len(found):
-        text += f" Of the {len(found)}, {free} also gain with no wrong label."
-    if free:
+    if len(free):
         text += (
+            f" Those gain up to {100 * free[CONTROL].max():+.1f} points; "
+            f"{(free['rows'] == 'summed').sum()} of them sum the rows, and they are on "
+            f"{' and '.join(free['setting'].unique())}."
             "\n\n**Only possible:** part of the paper's gain came from how votes were counted, and "
             "not from mended labels. Nothing in the paper says that they were counted so."
         )

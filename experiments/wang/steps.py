@@ -34,7 +34,7 @@ def graph(
         ink = np.where(same, GREY, RED)
         axes.add_collection(LineCollection(list(arcs.swapaxes(0, 1)), colors=ink, linewidths=0.5))
         colours = [PALETTE[name % len(PALETTE)] if name >= 0 else "white" for name in y]
-        axes.scatter(*(0.93 * place.T), c=colours, s=45, zorder=3)
+        axes.scatter(*(0.93 * place.T), c=colours, s=45, edgecolors=GREY, linewidths=0.5, zorder=3)
         for photo, xy, colour in zip(database.photos, place, colours, strict=True):
             if faces is not None:
                 image = picture(faces[photo])

@@ -22,11 +22,9 @@ def hit_rates(results: pd.DataFrame) -> pd.DataFrame:
     return rates.stack().reset_index(name="hit rate")
 
 
-def share_of_room(gain: float, room: float) -> str:
-    """A gain on ORI over the Oracle's, unless that is less than a point."""
-    if np.isnan(room):
-        return ""
-    return f"{round(100 * gain / room)}%" if room >= _LEAST_ROOM else "no room"
+def share_of_room(gain: float, room: float) -> float:
+    """A gain on ORI over the Oracle's; NaN, a blank cell, if the room is less than a point."""
+    return round(gain / room, 2) + 0.0 if room >= _LEAST_ROOM else np.nan
 
 
 def by_method(results: pd.DataFrame, rows: Sequence[str], data: str) -> pd.DataFrame:

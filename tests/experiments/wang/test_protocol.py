@@ -92,7 +92,7 @@ def test_own_embeddings_and_an_own_method_stand_beside_ulr(database):
     assert hits(results, "ULR").equals(hits(usual, "ULR"))
     assert row["mine"] == row["Oracle"] != row["ORI"]
     ori, ulr, oracle = (hits(results, name).mean() for name in ("ORI", "ULR", "Oracle"))
-    assert row[tables.SHARE] == f"{(ulr - ori) / (oracle - ori):.0%}"
+    assert row[tables.SHARE] == pytest.approx((ulr - ori) / (oracle - ori), abs=0.005)
     table = tables.by_length(results, ["features"], "my photos")["T = 1"]
     assert table["my photos", "my model", "mine"] == row["mine"]
     assert table["the paper's crawl", "the paper's GIST", "ULR"] == "0.715"

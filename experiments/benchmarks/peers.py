@@ -19,6 +19,7 @@ from facelib.errors import require
 from facelib.refine.graph import default_sigma, neighbor_graph
 from facelib.refine.relabel import relabel
 from facelib.refine.solve import refine_labels
+from facelib.refine.sparse_cda import DenseRowsWarning
 from facelib.search.vote import best_names
 
 STOPS = (1, 2, 3, 4, 6)
@@ -32,7 +33,8 @@ def repaired(draw: Draw, **options: Any) -> np.ndarray:
 
 def plain(draw: Draw) -> np.ndarray:
     """What `LabelRefiner(plain=True)` does: the paper's SRF."""
-    return best_names(refine_labels(neighbor_graph(*draw.neighbors), draw.Y).scores)
+    with warnings.catch_warnings(action="ignore", category=DenseRowsWarning):
+        return best_names(refine_labels(neighbor_graph(*draw.neighbors), draw.Y).scores)
 
 
 def label_spreading(draw: Draw, *, width: float, alpha: float, steps: int) -> np.ndarray:

@@ -42,7 +42,7 @@ class Settings:
     """The votes past which each further one says less."""
     sharpness: float = 12.0
     """The least that is usual for faces."""
-    trust: float = 6.0
+    trust: float = 8.0
     """The log likelihood that it takes to believe in a much lower sharpness."""
     caution: float = 400.0
     """How strongly a graph that mixes its names speaks against much noise."""
@@ -91,7 +91,9 @@ def relabel(
     votes.data = np.log1p(votes.data / settings.knee)
 
     winners, most = _most(votes)
-    noise, sharpness = _fit(votes, Y, shares, _mixing(winners, indices), settings)
+    mixing = _mixing(winners, indices, _reach(distances, np.count_nonzero(shares)))
+    trust, caution = settings.trust * (1 - mixing) ** 2, settings.caution * mixing**2
+    noise, sharpness = _fit(votes, Y, shares, settings.sharpness, trust, caution)
 
     # Bayes' rule, in logarithms.
     label_odds = Y.copy()
@@ -111,26 +113,42 @@ def normalised(W: sparse.csr_array) -> sparse.csr_array:
     return sparse.csr_array((weights, W.indices, W.indptr), shape=W.shape)
 
 
-def _mixing(winners: np.ndarray, indices: np.ndarray) -> float:
-    """How often neighbours are voted different names, from 0 (never) to 1 (as any two faces)."""
+def _mixing(winners: np.ndarray, indices: np.ndarray, reach: float) -> float:
+    """How often neighbours are voted different names, from 0 (never) to 1 (as any two faces).
+
+    Names that overlap look tidier to a face that sees less of them, which `reach` allows for.
+    """
     n = len(winners)
     differ = np.sum((winners[indices] != winners[:, None]) & (indices >= 0)) / indices.size
     by_chance = 1 - np.sum((np.bincount(winners + 1) / n) ** 2)
-    return min((differ + 1 / n) / (by_chance + 1 / n), 1.0)
+    return min((differ / reach**2 + 1 / n) / (by_chance + 1 / n), 1.0)
+
+
+def _reach(distances: np.ndarray, n_names: int) -> float:
+    """The radius of a face's neighbourhood, as a share of its name's: about 0.9 for real faces.
+
+    The dimension comes from how fast the distances grow (Levina and Bickel, 2004).
+    """
+    n, k = distances.shape
+    apart = distances[(distances[:, 0] > 0) & np.isfinite(distances[:, -1])]
+    if k < 2 or not len(apart):
+        return 1.0
+    per_dimension = np.median(np.log(apart[:, -1:] / apart[:, :-1]).mean(axis=1))
+    return float(min(k * n_names / n, 1.0) ** min(per_dimension, 1.0))
 
 
 def _fit(
     votes: sparse.csr_array,
     Y: sparse.csr_array,
     shares: np.ndarray,
-    mixing: float,
-    settings: Settings,
+    usual: float,
+    trust: float,
+    caution: float,
 ) -> tuple[float, float]:
     """The most probable noise and sharpness.
 
     Wrong labels on good features can be as likely as right labels on poor ones, and two priors
-    then decide. Neighbours who agree are usually right; and much noise is hard to believe in
-    where the graph mixes its names.
+    then decide: a sharpness well below the `usual` costs `trust`, and noise costs `caution`.
     """
     picked = np.random.default_rng(0).permutation(Y.nnz)[:_FITTED_LABELS]
     names, votes = Y.indices[picked], votes[_rows(Y)[picked]]
@@ -145,8 +163,8 @@ def _fit(
         total += np.bincount(rows, np.exp(sharpness * behind), len(names))
         right = np.exp(sharpness * (for_label - most)) / total
         belief[:, column] = np.log((1 - noise) * right + noise * shares[names]).sum(axis=1)
-    belief -= settings.trust * np.clip(2 * np.log(settings.sharpness / _SHARPNESSES), 0, 1)
-    belief -= settings.caution * (mixing * noise) ** 2
+    belief -= trust * np.clip(2 * np.log(usual / _SHARPNESSES), 0, 1)
+    belief -= caution * noise**2
     best = np.unravel_index(belief.argmax(), belief.shape)
     return float(_NOISES[best[0]]), float(_SHARPNESSES[best[1]])
 

@@ -45,6 +45,14 @@ def test_few_clear_names_are_mended(names, per_name):
     assert (LabelRefiner().fit(faces.X, faces.given).transduction_ == faces.truth).mean() > 0.97
 
 
+def test_few_dimensions_tell_wrong_labels_from_overlapping_names():
+    faces = gaussian_faces(3, 100, dimensions=2, scale=0.8, noise=0.2)
+    overlapping = LabelRefiner().fit(faces.X, faces.truth)
+    apart = LabelRefiner().fit(faces.X + 20 * faces.truth[:, None], faces.given)
+    for model in (overlapping, apart):
+        assert (model.transduction_ == faces.truth).mean() > 0.97
+
+
 def test_a_large_name_does_not_swallow_small_ones():
     faces = gaussian_faces(12, 300, scale=0.6, noise=0)
     rank = np.array([(faces.truth[:i] == name).sum() for i, name in enumerate(faces.truth)])

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from facelib.clean.findings import REASONS
 from facelib.clean.labels import DOUBTFUL_BELOW
 
 FACES_PER_SCREEN = 12
@@ -22,7 +23,7 @@ class Question:
     """Who is in these faces?"""
 
     kind: str
-    """The kind of its finding, or else ``doubtful_group``, ``doubtful_face`` or ``spot_check``."""
+    """That of its finding; or doubtful_group, doubtful_face, hard_to_read or spot_check."""
     faces: list[int]
     """Rows of the gallery, for which one answer is likely to do."""
     proposed: str
@@ -53,11 +54,16 @@ def review_queue(faces: pd.DataFrame, findings: pd.DataFrame) -> list[Question]:
             questions.append(replace(question, faces=rows))
             free[rows] = False
 
-    doubts = [columns.question(rows) for rows in _groups(faces, free & columns.doubtful)]
+    unreadable = free & columns.doubtful & (columns.reason == REASONS["unreadable"])
+    readable = free & columns.doubtful & ~unreadable
+    doubts = [columns.question(rows) for rows in _groups(faces, readable)]
     doubts.sort(key=lambda q: (q.kind != "doubtful_group", -_expected_errors(q)))
     promoted = _promote(doubts, findings)
     questions += [*promoted.values(), *(q for i, q in enumerate(doubts) if i not in promoted)]
 
+    for name in dict.fromkeys(columns.name[unreadable]):
+        rows = np.flatnonzero(unreadable & (columns.name == name))
+        questions.append(replace(columns.question(rows), kind="hard_to_read"))
     return questions + _spot_checks(columns, free & ~columns.doubtful)
 
 
@@ -189,7 +195,7 @@ def _spot_checks(faces: _Faces, chosen: np.ndarray) -> list[Question]:
             question = replace(
                 question,
                 kind="spot_check",
-                reason=f"These are among its less sure answers. Look for a face that {odd}.",
+                reason=f"Look for a face that {odd}.",
                 names=question.names[:1],
                 optional=_expected_errors(question) < 1 - DOUBTFUL_BELOW,
             )

@@ -38,6 +38,7 @@ class Session:
     def receive(self, request: Message) -> None:
         work, pool = {
             "record": (self._record, None),
+            "open": (self._open, self._reading),
             "state": (self._state, self._deciding),
             "chunk": (self._chunk, self._reading),
             "photo": (self._photo, self._reading),
@@ -57,21 +58,29 @@ class Session:
     def _record(self, rows: list[Message]) -> None:
         self._gallery.record(pd.DataFrame(rows, columns=COLUMNS, dtype=object))
 
+    def _open(self) -> Message:
+        """What is at hand, so that a view opens at once even beside a long run."""
+        news = self._news({})
+        self._deciding.submit(self._gallery.prepare)
+        return news
+
     def _state(self, known: dict[str, str]) -> Message:
-        """``layout`` and ``answers`` as JSON, unless the page has them, and their digests."""
-        # A view opens at once on what is at hand, even beside a long run, and then asks again.
-        if known and self._is_behind():
+        if self._is_behind():
             self._gallery.refresh()
             self._seen = self._file_state()
-        stored = self._gallery.stored
-        if not self._encoded or self._encoded[0] is not stored:
+        return self._news(known)
+
+    def _news(self, known: dict[str, str]) -> Message:
+        """``layout`` and ``answers`` as JSON, unless the page has them, and their digests."""
+        stored, encoded = self._gallery.stored, self._encoded
+        if not encoded or encoded[0] is not stored:
             parts = {
                 "layout": data.layout(stored, self._gallery.folder),
                 "answers": data.answers(stored),
             }
             texts = {key: json.dumps(part, separators=(",", ":")) for key, part in parts.items()}
-            self._encoded = stored, texts
-        texts = self._encoded[1]
+            self._encoded = encoded = stored, texts
+        texts = encoded[1]
         digests = {key: hashlib.sha256(text.encode()).hexdigest() for key, text in texts.items()}
         news = {key: text for key, text in texts.items() if known.get(key) != digests[key]}
         return {"digests": digests, **news}

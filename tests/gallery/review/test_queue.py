@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from facelib.clean.findings import REASONS
 from facelib.gallery.review.queue import review_queue
 
 FINDING = ["kind", "name", "other_name", "faces", "detail"]
@@ -40,6 +41,12 @@ def test_findings_come_first_then_groups_then_faces_by_their_expected_errors():
     ]
     assert [question.optional for question in questions] == [False] * 6 + [True]
     assert questions[0].owner == "b" and not questions[0].merge
+
+
+def test_faces_that_are_hard_to_read_are_asked_together_and_last():
+    reasons = [REASONS["unreadable"]] * 3 + ["Why."]
+    questions = queue_of([("a", "", -1, 0.5, 3), ("a", "", -1, 0.8, 1)], reason=reasons)
+    assert [question.faces for question in questions] == [[3], [0, 1, 2]]
 
 
 def test_a_finding_stays_until_the_user_agrees_about_some_of_its_faces():

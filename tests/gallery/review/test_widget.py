@@ -124,7 +124,7 @@ def ask(known):
 def test_decisions_and_pictures_do_not_wait_for_a_run(known, ask):
     rows = known.faces.assign(name="", action="name").to_dict("records")
     with folders.writing(known.folder):
-        opened = ask("state", known={}).get(timeout=30)["result"]
+        opened = ask("open").get(timeout=30)["result"]
         assert "error" not in ask("record", rows=rows[:1]).get_nowait()
         waiting = ask("state", known=opened["digests"])
         assert "error" not in ask("record", rows=rows[1:2]).get_nowait()
@@ -137,7 +137,7 @@ def test_decisions_and_pictures_do_not_wait_for_a_run(known, ask):
 
 def test_looking_at_the_review_keeps_the_last_changes(known, ask):
     changes = known.correct(known.faces[:1], "")
-    digests = ask("state", known={}).get(timeout=30)["result"]["digests"]
+    digests = ask("open").get(timeout=30)["result"]["digests"]
     assert ask("state", known=digests).get(timeout=30)["result"] == {"digests": digests}
     assert len(changes) == 1 and known.changes.equals(changes)
 

@@ -17,9 +17,13 @@ const host = {
 
   async open() {
     const waiting = setTimeout(() => showState(NOT_ANSWERING, true), PATIENCE_MS);
-    await refresh();
-    clearTimeout(waiting);
-    if (!answers) return;
+    try {
+      takeData(await kernel.ask("open", {}));
+    } catch (error) {
+      return showState(error.message, true);
+    } finally {
+      clearTimeout(waiting);
+    }
     const left = [...recallDecisions(ADDRESS)];
     if (left.length) host.submit(left);
     start();
@@ -106,14 +110,18 @@ async function refresh() {
   if (refreshAgain) refresh();
 }
 
-function takeReply(reply, covered) {
-  const before = nameOf;
+// A reply leaves out the parts that the page already has.
+function takeData(reply) {
   digests = reply.digests;
-  for (const [key, decision] of covered) if (pending.get(key) === decision) pending.delete(key);
   if (reply.layout) takeLayout(JSON.parse(reply.layout));
-  if (reply.layout || reply.answers)
-    takeAnswers(reply.answers ? JSON.parse(reply.answers) : answers);
-  if (!before || !(reply.layout || reply.answers || covered.length)) return;
+  takeAnswers(reply.answers ? JSON.parse(reply.answers) : answers);
+}
+
+function takeReply(reply, covered) {
+  if (!reply.layout && !reply.answers && !covered.length) return;
+  const before = nameOf;
+  for (const [key, decision] of covered) if (pending.get(key) === decision) pending.delete(key);
+  takeData(reply);
   layDecisionsOver();
   if (place.layout !== layout.id)
     say("A run of clean has changed the photos. This is the new gallery.");

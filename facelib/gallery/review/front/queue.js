@@ -76,10 +76,9 @@ function drawQuestion() {
   const proposed = merged(question.proposed);
   const all = undecidedIn(question).length;
   const some = all > faces.length ? `${faces.length} of ${number(all)}` : faces.length;
-  const group =
-    question.kind === "spot_check"
-      ? `Are all ${some} ${inWords(proposed)}?`
-      : `Who is in these ${some} faces?`;
+  const group = ["spot_check", "hard_to_read"].includes(question.kind)
+    ? `Do these ${some} faces show ${inWords(proposed)}?`
+    : `Who is in these ${some} faces?`;
   $("asking").textContent = faces.length > 1 ? group : "Who is this?";
   $("topic").textContent = kindInWords(question.kind);
   const sure = `, with confidence ${question.confidence.toFixed(2)}`;

@@ -22,8 +22,9 @@ def problem(n_names, per_name):
     return knn_graph(faces.X), label_matrix(faces.given, n_names)
 
 
-def test_a_reordered_problem_is_solved_in_the_users_order():
-    W, Y = problem(100, 50)
+@pytest.mark.parametrize("n_names", [100, 10])  # With few names, F is stored densely.
+def test_a_reordered_problem_is_solved_in_the_users_order(n_names):
+    W, Y = problem(n_names, 5000 // n_names)
     result = refine_labels(W, Y)
     F, S = result.scores.toarray(), Y.toarray()
     G = 2 * (W.sum(1)[:, None] * F - W @ F + 0.3 * S * (F - S) + 0.1 * F.sum(1)[:, None])

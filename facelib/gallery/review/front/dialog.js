@@ -105,5 +105,5 @@ function isInView(node) {
   const { top, bottom } = node.closest("#scroller, #stage").getBoundingClientRect();
   const box = node.firstChild.getBoundingClientRect();
   const middle = (box.top + box.bottom) / 2;
-  return top < middle && middle < bottom;
+  return top < middle && middle < bottom && !$("large").open;
 }

@@ -22,6 +22,9 @@ function start() {
   undoSteps = earlier?.undoSteps ?? [];
   const { scrolled } = place;
   layDecisionsOver();
+  // A run since the last visit may have given the faces on screen another answer.
+  const outdated = (face) => nameOf[face] !== merged(place.asked.question.proposed);
+  if (place.asked?.faces.some(outdated)) place.asked = undefined;
   say("");
   draw();
   $("scroller").scrollTop = scrolled;

@@ -177,6 +177,7 @@ async function answerWith(name, action) {
 function answered(decideNow) {
   decideNow();
   place.answered += 1;
+  if (!place.asked) return; // Another view has cleared the queue meanwhile.
   // The unticked faces come next, even if the answer has settled their finding.
   const { question, faces } = place.asked;
   const rest = { ...question, faces: faces.filter((face) => !isYours(face)), finding: false };

@@ -25,7 +25,7 @@ def further_look(sizes: Sizes) -> Record:
     _first_look(sface, np.zeros((99, 99, 3), np.uint8))
     first = further = 0.0
     taken = changed = 0
-    portraits = []
+    portraits: list[tuple] = []
     for row in rows:
         started = process_time()
         image = read_photo(photos.paths[row])
@@ -66,7 +66,8 @@ def _turned(sface: SFace, portraits: list[tuple]) -> Record:
 
 def _small(sface: SFace, portraits: list[tuple]) -> Record:
     """How many are found when shrunk to 50 to 70 pixels and pasted into 24 megapixels."""
-    canvas, boxes = np.full((*_LARGE_PHOTO, 3), 128, np.uint8), []
+    canvas = np.full((*_LARGE_PHOTO, 3), 128, np.uint8)
+    boxes: list[np.ndarray] = []
     cells = np.ndindex(*(side // _CELL for side in _LARGE_PHOTO))
     for (image, box, _), cell in zip(portraits, cells, strict=False):
         scale, (top, left) = (50 + len(boxes) % 21) / box[3], np.multiply(cell, _CELL)

@@ -99,8 +99,15 @@ def save_photo(client: Client, photo: RemotePhoto, path: Path) -> None:
 def _look_up(client: Client, titles: list[str], width: int) -> dict[str, RemotePhoto]:
     found = {}
     for group in _short_groups(titles):
-        asked = {"titles": "|".join(group), "redirects": 1, "converttitles": 1, "iiurlwidth": width}
-        replies = list(client.query(**asked, **_IMAGE_INFO))
+        replies = list(
+            client.query(
+                titles="|".join(group),
+                redirects=1,
+                converttitles=1,
+                iiurlwidth=width,
+                **_IMAGE_INFO,
+            )
+        )
         pages = {page["title"]: page for batch in _batches(iter(replies)) for page in batch}
         for title in group:
             if page := pages.get(final_title(replies[0], title)):

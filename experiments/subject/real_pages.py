@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -38,7 +38,6 @@ def thumbnail_pipeline(features: str) -> Pipeline:
     return page_pipeline(features) if features == "sface" else people.pipeline(features)
 
 
-@lru_cache(maxsize=8)
 def labelled_pages(pipeline: Pipeline, last: int | None = None) -> list[LabelledPage]:
     """All of them, or the ``last`` few by name."""
     root, labels = local_set("wikipedia") / "pages", _labels(last)

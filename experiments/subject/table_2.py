@@ -90,7 +90,7 @@ def trials(
     rng = np.random.default_rng(seed)
     groups = np.array([group_of(len(page.rows)) for page in pages])
     seen = {name: [page.seen_through(X[name]) for page in pages] for name in X}
-    tested, right = [], defaultdict(list)
+    tested, right = [], defaultdict[tuple[str, str], list[int]](list)
     for run, group in progress(list(product(range(runs), GROUPS.index)), "fits"):
         train, test = split(groups, group, rng)
         words = learn_words([pages[i].labelled for i in train], Words())

@@ -63,7 +63,8 @@ def review_queue(faces: pd.DataFrame, findings: pd.DataFrame) -> list[Question]:
 
     for name in dict.fromkeys(columns.name[unreadable]):
         rows = np.flatnonzero(unreadable & (columns.name == name))
-        questions.append(replace(columns.question(rows), kind="hard_to_read"))
+        names = [name] if name else []
+        questions.append(replace(columns.question(rows), kind="hard_to_read", names=names))
     return questions + _spot_checks(columns, free & ~columns.doubtful)
 
 

@@ -111,7 +111,7 @@ def test_the_queue_asks_findings_then_groups_then_faces_and_each_once(page, know
     doubts = {5: 0.8, 60: 0.5, **dict.fromkeys(range(78, 98), 0.85)}
     stage(page, known, doubts, [("two_people", "Ada", "", 7, "A second person.")])
     expect(page.locator("#progress p")).to_have_text(
-        "4 questions left. About 4 errors expected to remain, 4 of them in the queue."
+        "5 questions left. About 4 errors expected to remain, 4 of them in the queue."
     )
     assert asked(page) == COMPANION
     expect(page.locator("#why")).to_contain_text("A second person.")

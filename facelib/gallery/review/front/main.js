@@ -72,7 +72,7 @@ function draw() {
   arrange();
   place.view === "queue" ? drawQueue() : drawBrowser();
   drawNames();
-  tabOf("queue").lastChild.textContent = number(openQuestions().length);
+  tabOf("queue").lastChild.textContent = number(screensFor(openQuestions()));
   $("undo").disabled = !undoSteps.length;
   if ($("large").open)
     currentFace() === undefined ? $("large").close() : showPhoto($("large"), currentFace());

@@ -21,6 +21,13 @@ function isOpen(question) {
 
 const openQuestions = () => answers.questions.filter(isOpen);
 
+// One answer can settle a finding, however many faces it is about.
+function screensFor(questions) {
+  const screens = (question) =>
+    question.finding ? 1 : Math.ceil(undecidedIn(question).length / answers.facesPerScreen);
+  return questions.reduce((sum, question) => sum + screens(question), 0);
+}
+
 function pickQuestion() {
   const { asked } = place;
   if (asked && isOpen(asked.question) && !asked.faces.some(isYours)) return;
@@ -55,7 +62,7 @@ function drawProgress() {
   const errorsIn = (faces) => faces.reduce((sum, face) => sum + 1 - confidenceOf(face), 0);
   const errors = Math.round(errorsIn(leastSureFirst.filter((face) => !isYours(face))));
   const queued = Math.round(errorsIn(open.flatMap(undecidedIn)));
-  const left = Math.max(open.length, place.asked ? 1 : 0);
+  const left = Math.max(screensFor(open), place.asked ? 1 : 0);
   $("left").textContent = `${count(left, "question")} left.`;
   $("expected").textContent = errors
     ? `About ${count(errors, "error")} expected to remain` +
@@ -151,7 +158,7 @@ function sureFaces(name, apart) {
 }
 
 function drawEnd() {
-  const skipped = openQuestions().length;
+  const skipped = screensFor(openQuestions());
   const strangers = recurringStrangers().length;
   const unchecked = answers.questions.some(
     (question) => question.optional && undecidedIn(question).length,

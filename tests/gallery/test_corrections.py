@@ -133,3 +133,8 @@ def test_writers_side_by_side_lose_no_row(tmp_path):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(add, range(12)))
     assert sorted(c.read_log(tmp_path, c.NO_CORRECTIONS)["x"]) == list(range(12))
+
+
+def test_of_two_faces_cheek_to_cheek_a_row_reaches_only_its_own():
+    faces = FACES[:2].assign(x=[0, 15])
+    assert c.match_faces(faces[1:], faces)[0].tolist() == [-1, 0]

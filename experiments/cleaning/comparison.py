@@ -1,36 +1,64 @@
 """The protocol: peers are tuned case by case on validation crawls, then all are tested."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from functools import partial
+from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 
-from experiments.cleaning.cases import CASES, Pool, Size, Trial, with_queries
+from experiments.cleaning import cases
+from experiments.cleaning.blur import blurred_cases
+from experiments.cleaning.cases import Pool, Size, Trial, split_people
 from experiments.cleaning.peers import PEERS
-from experiments.cleaning.scores import score
+from experiments.cleaning.scores import log_loss, score
+from experiments.datasets import PhotoSet, actors60, lfw
+from experiments.features import named_faces
+from facelib.clean.copies import distinct_views
 from facelib.clean.labels import clean_labels
 from facelib.clean.naming import name_faces
 
 OURS = "facelib"
+VALIDATION, TEST = 0, 1
+Makers = dict[str, Callable[[int], Trial]]
 Trials = dict[tuple[str, int], Trial]
 
-_PARTS = {
-    "copies": "copies count once",
-    "competition": "names compete for people",
-    "membership": "faces are weighed again",
-    "refinement": "ULR proposes people",
+# What to overwrite in `facelib.clean` to take each part out.
+_PARTS: dict[str, dict[str, Any]] = {
+    "nothing": {},
+    "copies count once": {"survey.distinct_views": lambda Z, _, known: distinct_views(Z, 2, known)},
+    "names compete for people": {"owners._ROUNDS": 1},
+    "faces move to likelier people": {"survey._MOVES": 0},
+    "a face may be in another look": {"people.likeliest_share": lambda *_: 1e-12},
+    "a group may be another look": {"owners.likeliest_share": lambda *_: 1e-12},
+    "which faces share a photo": {},
 }
 
 
-def make_trials(
-    pool: Pool,
-    size: Size,
-    cases: Iterable[str],
-    seeds: range,
-    more: Mapping[str, Callable[[int], Trial]] | None = None,
-) -> Trials:
-    makers = {case: partial(CASES[case], pool, size) for case in cases} | dict(more or {})
+def simulated(
+    photos: PhotoSet, features: str, half: int, size: Size, kinds: Iterable[str] = cases.CASES
+) -> Makers:
+    """For each case, what makes a crawl of that half of the people from a seed."""
+    pool = split_people(named_faces(photos, features))[half]
+    return {kind: partial(cases.CASES[kind], pool, size) for kind in kinds}
+
+
+def blurred(half: int, names: int) -> Makers:
+    faces = named_faces(lfw(), "sface")
+    return blurred_cases(faces, split_people(faces)[half], Size(names // 2, 10, 12))
+
+
+def web_photos(half: int) -> Makers:
+    actors, others = (split_people(named_faces(s, "sface"))[half] for s in (actors60(), lfw()))
+    return {
+        "actors60, strangers recur": partial(cases.among_actors, actors),
+        "actors60, strangers from LFW": partial(cases.actors_among_others, actors, others),
+    }
+
+
+def make_trials(makers: Makers, seeds: Iterable[int]) -> Trials:
     return {(case, seed): make(seed) for case, make in makers.items() for seed in seeds}
 
 
@@ -53,12 +81,14 @@ def tune_peers(validation: Trials) -> pd.DataFrame:
     return middle.reset_index()
 
 
-def our_scores(trials: Trials, without: str = "") -> pd.DataFrame:
+def our_scores(trials: Trials, *, photos: bool = True) -> pd.DataFrame:
     rows = []
     for (case, seed), trial in trials.items():
-        photos = None if without == "photos" else trial.photos
-        labels = clean_labels(trial.X, trial.given, photos).labels
-        rows.append({"case": case, "seed": seed, "method": OURS} | score(labels, trial.truth))
+        cleaned = clean_labels(trial.X, trial.given, trial.photos if photos else None)
+        about = {"case": case, "seed": seed, "method": OURS}
+        rows.append(
+            about | score(cleaned.labels, trial.truth) | {"loss": log_loss(cleaned, trial.truth)}
+        )
     return pd.DataFrame(rows)
 
 
@@ -68,31 +98,23 @@ def compare(test: Trials, settings: pd.DataFrame) -> pd.DataFrame:
 
 
 def ablation(trials: Trials) -> pd.DataFrame:
-    """Errors in each case, summed over seeds, with each part of the cleaner taken out."""
-    parts = {"": "nothing", **_PARTS, "photos": "which faces share a photo"}
-    errors = {
-        title: our_scores(trials, part).groupby("case", sort=False)["errors"].sum()
-        for part, title in parts.items()
-    }
-    table = pd.DataFrame(errors).T.rename_axis(index="taken out", columns=None)
-    return table.assign(total=table.sum(axis=1))
-
-
-def confidences(trials: Trials) -> pd.DataFrame:
-    """Every decided face's confidence, and whether the answer was right."""
-    parts = []
-    for trial in trials.values():
-        cleaned = clean_labels(trial.X, trial.given, trial.photos)
-        faces = {"confidence": cleaned.confidence, "right": cleaned.labels == trial.truth}
-        parts.append(pd.DataFrame(faces)[cleaned.status != "undecided"])
-    return pd.concat(parts, ignore_index=True)
+    """Errors in each case, and the log loss of the confidence, with each part taken out."""
+    rows = {}
+    for part, changes in _PARTS.items():
+        with ExitStack() as stack:
+            for target, value in changes.items():
+                stack.enter_context(patch(f"facelib.clean.{target}", value))
+            scores = our_scores(trials, photos=part != "which faces share a photo")
+        totals = {"total": scores["errors"].sum(), "log loss": round(scores["loss"].sum())}
+        rows[part] = scores.groupby("case", sort=False)["errors"].sum().to_dict() | totals
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("taken out")
 
 
 def naming(pool: Pool, size: Size, seeds: range) -> pd.DataFrame:
     """Clean an ordinary crawl, then name faces that were not in it."""
     rows = []
     for seed in seeds:
-        trial, queries = with_queries(pool, size, seed)
+        trial, queries = cases.with_queries(pool, size, seed)
         cleaned = clean_labels(trial.X, trial.given)
         names = name_faces(trial.X, cleaned.labels, cleaned.scale, queries.X, 1)[0][:, 0]
         listed = queries.people != ""

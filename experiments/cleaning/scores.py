@@ -1,6 +1,8 @@
-"""Precision, recall and F1 of a crawl's final names."""
+"""Scores of a crawl's final names, and of their confidence."""
 
 import numpy as np
+
+from facelib.clean.labels import Cleaned
 
 
 def score(labels: np.ndarray, truth: np.ndarray) -> dict[str, float]:
@@ -13,3 +15,9 @@ def score(labels: np.ndarray, truth: np.ndarray) -> dict[str, float]:
         "F1": 2 * right / max(named + listed, 1),
         "errors": int(np.sum(labels != truth)),
     }
+
+
+def log_loss(cleaned: Cleaned, truth: np.ndarray) -> float:
+    """Minus the log-likelihood of which answers are right. An undecided face is a coin's toss."""
+    sure = np.where(cleaned.status == "undecided", 0.5, cleaned.confidence)
+    return -np.log(np.where(cleaned.labels == truth, sure, 1 - sure).clip(1e-4)).sum()

@@ -9,32 +9,32 @@ DOUBTFUL_BELOW = 0.9
 class Constants(NamedTuple):
     """``python -m experiments.cleaning.tune`` chooses these on validation people."""
 
-    other_tail: float = 30.0
+    other_tail: float = 60.0
     """Degrees of freedom of the cosine of two people: look-alikes make its tail heavy."""
     other_spread: float = 1.3
     """The people compared are the nearest ones, whose variance is this many times the usual."""
-    lasting: float = 0.2
+    lasting: float = 0.5
     """The share of the variance among one person's pairs that averaging does not remove."""
     prior_faces: float = 2.0
     """Imagined faces that draw a group's own likeness towards everyone's."""
     look_mean: float = 0.35
     """The cosine of two looks of one person, from 0 (two people) to 1 (one look)."""
-    look_sd: float = 0.25
+    look_sd: float = 0.35
     """Its deviation, in the same unit."""
-    hard_share: float = 0.005
+    hard_share: float = 0.01
     """Of a person's faces, the share expected in another look before the crawl is seen."""
-    look_share: float = 0.03
+    look_share: float = 0.01
     """The same for a folder's other groups: the share that are looks of its owner."""
-    one_off_share: float = 0.03
+    one_off_share: float = 0.001
     """The least share of a folder that is expected to be people seen once."""
     visitor_share: float = 0.15
     """The share of a folder that is expected to be people from other folders."""
-    sharpness: float = 10.0
+    sharpness: float = 12.0
     """The odds that a person owns a name grow as this power of their support."""
     home: float = 0.7
     """Support counts less, by this power of the ratio, where a person has more elsewhere."""
-    caution: float = 8.0
-    """Log odds added for a given name, per cubed unit of separation below `RELIABLE`."""
+    strays: float = 0.1
+    """Support counts more, by this power of the number of folders that a person is in, up to 4."""
 
 
 TUNED = Constants()
@@ -42,6 +42,12 @@ TUNED = Constants()
 # The rest are choices of policy, which no score on simulated crawls could make.
 RELIABLE = 3.0
 """The separation (`Scale.separation`) from which the model is taken at its word."""
+CAUTION = 2.2
+"""Log odds added for a given name, per cubed unit of separation below `RELIABLE`."""
+MISTRUST = 0.02
+"""On weak features, a given name is never thought less likely than this."""
+UNREADABLE_DOUBT = 0.15
+"""Taken off the confidence of a face that cannot be read, so that it is doubtful."""
 COPY_DISTANCE = 0.25
 """Faces are copies within this share of the cosine distance between one person's photos."""
 READABLE_SCORE = (0.8, 0.88)
@@ -60,3 +66,7 @@ TOGETHER = 0.1
 """Each photo that shows two groups together multiplies the odds that they are one person."""
 LOOK_ALIKE_SHARE = 0.05
 """The share of people who are expected to be photographed beside a look-alike."""
+FOLLOW_ODDS = 2.0
+"""Log odds that a face follows a correction in its group; as much against, if it was sure."""
+APART = 2.0
+"""By this many deviations, corrected faces differ from an owner whose faces may follow them."""

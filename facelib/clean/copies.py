@@ -27,7 +27,7 @@ class Views:
 
 
 def distinct_views(Z: np.ndarray, copy_cosine: float, copies: np.ndarray) -> Views:
-    """Join the faces whose cosine exceeds ``copy_cosine``, and those with one number in ``copies``."""
+    """Join the faces closer than ``copy_cosine``, and those with one number in ``copies``."""
     distances, neighbours = nearest(Z, NEIGHBOURS)
     face, rank = np.nonzero(1 - distances**2 / 2 > copy_cosine)
     known = np.flatnonzero(copies >= 0)

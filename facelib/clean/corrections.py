@@ -4,18 +4,19 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from facelib.clean.constants import DOUBTFUL_BELOW, LEVEL
+from facelib.clean.constants import APART, DOUBTFUL_BELOW, FOLLOW_ODDS, LEVEL
 from facelib.clean.evidence import Sets, compare
 from facelib.clean.findings import found
 from facelib.clean.survey import Survey
 from facelib.refine.labels import label_matrix
 
-_APART = 2  # Deviations of one person's cosines, by which a part differs from its group.
 _OLD_WEIGHT = 5  # In version 1.0, a corrected face outweighed this many others.
 
 
 def hand_over(claims: pd.DataFrame, names: np.ndarray, people: np.ndarray) -> pd.DataFrame:
     """The claims, once the user has said that those names belong to those people."""
+    if not len(names):
+        return claims
     said = pd.DataFrame({"name": names, "person": people}).drop_duplicates()
     known = claims.merge(said)
     confirmed = known.loc[known["owner"] + known["look"] >= LEVEL, "name"]
@@ -26,57 +27,63 @@ def hand_over(claims: pd.DataFrame, names: np.ndarray, people: np.ndarray) -> pd
     return pd.concat([kept, said.assign(owner=1.0, look=0.0, level=False)], ignore_index=True)
 
 
-def followers(
+def follow(
     survey: Survey, fixed: np.ndarray, said: np.ndarray, answer: np.ndarray, confidence: np.ndarray
-) -> pd.DataFrame:
-    """Each ``face`` that is like corrected ones, with their ``name`` and how hard they ``pull``.
+) -> tuple[np.ndarray, np.ndarray]:
+    """The name towards which corrections pull each face, and how hard, from 0 to 1.
 
-    ``said`` are the names of the ``fixed`` faces; ``answer`` and ``confidence`` are all faces'
-    without corrections. The corrected faces of one person and name are compared as one set.
+    The corrected faces of one person and name are compared as one set. It reaches the rest of
+    their group, and the doubtful faces that have one of them as a neighbour.
     """
+    towards, pulls = said.copy(), fixed.astype(float)
+    if not fixed.any():
+        return towards, pulls
     views, people, curves, c = survey.views, survey.people, survey.scale.curves, survey.constants
-    marks = pd.DataFrame({"view": views.of_face[fixed], "name": said}).drop_duplicates()
+    marks = pd.DataFrame({"view": views.of_face[fixed], "name": said[fixed]}).drop_duplicates()
     marks["person"] = people[marks["view"]]
     marks["set"] = marks.groupby(["person", "name"]).ngroup()
     corrected = Sets.of(views.Z[marks["view"]], marks["set"].to_numpy())
-    sets = marks.drop_duplicates("set")[["set", "person", "name"]]
-
-    # A correction reaches the rest of its group, and the doubtful faces that have it as a neighbour.
     faces = pd.DataFrame({"face": np.flatnonzero(~fixed), "own": people[views.of_face[~fixed]]})
+    mates = faces.merge(marks.drop_duplicates("set"), left_on="own", right_on="person")
     unsure = faces[confidence[faces["face"]] < DOUBTFUL_BELOW]
     near = views.neighbours[views.of_face[unsure["face"]]]
-    near = unsure.iloc[np.arange(len(unsure)).repeat(near.shape[1])].assign(view=near.ravel())
-    pairs = pd.concat([faces.merge(sets, left_on="own", right_on="person"), near.merge(marks)])
-    pairs = pairs.drop_duplicates(["face", "set"])[["face", "set", "name", "own", "person"]]
-    face, which, name, own, person = pairs.to_numpy(int).T.copy()
+    near = unsure.loc[unsure.index.repeat(near.shape[1])].assign(view=near.ravel()).merge(marks)
+    pairs = pd.concat([mates, near]).drop_duplicates(["face", "set"])
+    face, which, name, own, person = (
+        pairs[key].to_numpy(int, copy=True) for key in ("face", "set", "name", "own", "person")
+    )
 
-    view, each = views.of_face[face], Sets.of(views.Z)
+    view, each, together = views.of_face[face], Sets.of(views.Z), own == person
     group = np.where(own < len(survey.sets.sizes), own, -1)
-    inside, outside = np.ones(len(face), bool), np.zeros(len(face), bool)
-    likeness, odds, _ = compare(each, view, corrected, which, outside, curves, c)
-    to_group = compare(each, view, survey.sets, group, inside, curves, c)[0]
-    between = compare(corrected, which, survey.sets, group, own == person, curves, c)[0]
+    likeness, odds, _ = compare(each, view, corrected, which, face < 0, curves, c)
+    to_group = compare(each, view, survey.sets, group, face >= 0, curves, c)[0]
+    between = compare(corrected, which, survey.sets, group, together, curves, c)[0]
     sure, differs = confidence[face] >= DOUBTFUL_BELOW, answer[face] != name
-    pull = expit(odds + np.where((own == person) & ~(sure & differs), 2, -2))
+    pull = expit(odds + np.where(together & ~(sure & differs), FOLLOW_ODDS, -FOLLOW_ODDS))
 
-    # A name's owner gives up only a part that is unlike the rest of them.
-    sd, claims = survey.scale.same_sd, survey.claims
-    owners = claims.loc[(claims["owner"] > 0.5) & ~claims["level"], "person"]
-    held = differs & (answer[face] >= 0) & (sure | np.isin(own, owners))
+    # A name's owner gives up only a part that is unlike the rest. Another look is such a part
+    # already, and goes once a third of it is corrected. A copy of a corrected face is doubted.
+    claims, (*_, same_mean, sd) = survey.claims, curves
+    owner = np.isin(own, claims.loc[(claims["owner"] > 0.5) & ~claims["level"], "person"])
+    nearer, unlike = (likeness - to_group) / sd, (to_group.clip(same_mean) - between) / sd
+    goes = _step(np.minimum(nearer - 0.5, unlike - APART))
+    share = corrected.sizes[which] / np.bincount(people)[own] * (together & ~owner)
+    goes = np.max([goes, (3 * share).clip(max=1) ** 4, _step(nearer - APART) / 3], axis=0)
     member = (survey.membership * label_matrix(people, survey.membership.shape[1])).sum(axis=1)
-    firm = sure | (member[view] >= DOUBTFUL_BELOW)
-    nearer = (likeness - to_group) / sd
-    apart = expit(
-        4
-        * np.minimum(nearer - 0.5, (to_group.clip(survey.scale.same_mean) - between) / sd - _APART)
+    goes = np.where(sure | (member[view] >= DOUBTFUL_BELOW), goes, _step(nearer))
+    pull *= np.where(differs & (answer[face] >= 0) & (sure | owner) & (group >= 0), goes, 1)
+
+    likest = pd.Series(likeness).groupby(face).idxmax().to_numpy(int)
+    towards[face[likest]], pulls[face[likest]] = (
+        name[likest],
+        pull[likest] * np.exp(-survey.caution),
     )
-    doubt = 0.3 * expit(4 * (nearer - _APART))
-    pull *= np.where(
-        held & (group >= 0), np.where(firm, np.maximum(apart, doubt), expit(4 * nearer)), 1
-    )
-    pull *= np.exp(-survey.caution)
-    table = pd.DataFrame({"face": face, "name": name, "pull": pull, "likeness": likeness})
-    return table.sort_values("likeness", kind="stable").drop_duplicates("face", keep="last")
+    return towards, pulls
+
+
+def _step(deviations: np.ndarray) -> np.ndarray:
+    """From 0 to 1, within about one deviation."""
+    return expit(4 * deviations)
 
 
 def narrowed(

@@ -31,16 +31,17 @@ _DETAILS = {
     "that now keep it. Correct them too, or say which person the name belongs to.",
 }
 
-REASONS = {
+_REASONS = {
     "corrected": "You corrected this face.",
     "follows": "It is very like a face that you corrected.",
     "contradicted": "It fits this name, but is very like a face that you corrected otherwise.",
     "level": "No one person stands out under its name.",
     "weak": "The features are too weak to overrule the name that it was filed under.",
-    "look_alike": "Another face in this photo fits the name better.",
-    "unreadable": "The face is hard to read.",
+    "look_alike": "Another face in this photo fits the name at least as well.",
+    "unreadable": "The face is hard to read, or the features are weak.",
     "look": "Its group looks like this person in another look.",
     "contested": "Too few photos, or another person under the name, leave the name in doubt.",
+    "marginal": "It resembles this person, but less than most of their photos do.",
     "kept": "It matches the main person under its name.",
     "renamed": "It matches the main person under another name.",
     "near": "It somewhat resembles the runner-up, but not enough.",
@@ -116,6 +117,17 @@ def _shared_photos(faces: pd.DataFrame) -> pd.DataFrame:
     return found("shared_photos", larger[keep], both.data[keep], smaller[keep])
 
 
+def unsettled(
+    findings: pd.DataFrame, merged: np.ndarray, corrected: np.ndarray, owned: np.ndarray
+) -> pd.DataFrame:
+    """The findings that remain after merges, and corrections of those people and names."""
+    name, other = merged[findings["name"]], merged[findings["other_name"]]
+    gone = (findings["name"] >= 0) & ((name < 0) | (name == other))
+    gone |= ((findings["other_name"] >= 0) & (other < 0)) | findings["person"].isin(corrected)
+    gone |= findings["kind"].isin(["two_people", "same_person"]) & np.isin(name, owned)
+    return findings.assign(name=name, other_name=other)[~gone]
+
+
 def findings_table(findings: pd.DataFrame, names: np.ndarray) -> pd.DataFrame:
     table = findings.sort_values("name", kind="stable", ignore_index=True)
     for column in ("name", "other_name"):
@@ -123,3 +135,9 @@ def findings_table(findings: pd.DataFrame, names: np.ndarray) -> pd.DataFrame:
     pairs = zip(table["kind"], table["faces"], strict=True)
     table["detail"] = [_DETAILS[kind].format(faces=faces) for kind, faces in pairs]
     return table[["kind", "name", "other_name", "faces", "detail"]]
+
+
+def first_reason(**applies: np.ndarray | pd.Series) -> np.ndarray:
+    """For each face, the sentence of the first reason that applies to it."""
+    first = np.argmax(np.array(list(applies.values())), axis=0)
+    return np.array([_REASONS[key] for key in applies], object)[first]

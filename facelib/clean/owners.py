@@ -47,10 +47,15 @@ def _match(claims: pd.DataFrame, c: Constants) -> np.ndarray:
     """
     name, person, support = (claims[key].to_numpy() for key in ("name", "person", "support"))
     by_name, by_person = (claims.groupby(key)["support"] for key in ("name", "person"))
-    weight = (support * (support / by_person.transform("max").to_numpy()) ** c.home) ** c.sharpness
+    # Listed people stray into other folders, where a companion keeps to one.
+    strays = np.bincount(person)[person].clip(max=4) ** c.strays
+    at_home = (support / by_person.transform("max").to_numpy()) ** c.home
+    weight = (support * strays * at_home) ** c.sharpness
     # Whoever leads under many names is crowding them, and does not bear them all.
     leads = np.bincount(person, support == by_name.transform("max"))[person]
-    second = (SECOND_NAME * support / (leads - 1).clip(1)) ** c.sharpness
+    second = SECOND_NAME * support / (leads - 1).clip(1)
+    # However many photos they have at home, a second name outweighs someone seen once.
+    second = np.maximum(second * strays * at_home, second.clip(max=1)) ** c.sharpness
     free = np.ones(len(claims))
     for _ in range(_ROUNDS):
         offer = weight * free + second

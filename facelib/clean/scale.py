@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import expit, gammaincinv
 
 from facelib.clean.constants import COPY_DISTANCE, RELIABLE
 from facelib.clean.evidence import Curves, cosines
@@ -17,6 +17,7 @@ _NO_CURVES = (0.0, 1.0, 0.0, 1.0)
 _FACES, _PAIRS, _QUANTILES = 10_000, 100_000, 2000  # Sizes of samples.
 _FEW = 8  # Dimensions, or people.
 _BEYOND_CHANCE = 4.5  # Deviations.
+_IDENTICAL = 1 - 1e-6  # A cosine, in single precision.
 _UNRELATED = 0.3  # Two faces with a mean cosine below this are two people in any embedding.
 
 
@@ -54,13 +55,6 @@ class Scale:
     def tells_people_apart(self) -> bool:
         return self.separation >= RELIABLE - 0.6
 
-    @property
-    def copy_cosine(self) -> float:
-        """Far closer than one person's photos, and than two people come by chance (Fisher's z)."""
-        mean = min(self.other_mean, 1 - 1e-9)
-        chance = np.tanh(np.arctanh(mean) + 6 * self.other_sd / (1 - mean**2))
-        return min(max(1 - COPY_DISTANCE * (1 - self.same_mean), chance), 1 - 1e-6)
-
 
 SFACE_SCALE = Scale(np.zeros(128), other_mean=0.1, other_sd=0.1, same_mean=0.62, same_sd=0.13)
 """Rounded from estimates on web photos."""
@@ -76,8 +70,8 @@ def pairs_within(folders: np.ndarray, reach: int) -> np.ndarray:
 
 def estimate_scale(
     X: np.ndarray, folders: np.ndarray, photos: np.ndarray, usual: Scale | None = None
-) -> tuple[Scale, float]:
-    """The scale, and the share of pairs within a folder that show one person.
+) -> tuple[Scale, float, float]:
+    """The scale, the share of pairs in a folder that show one person, and the cosine of copies.
 
     ``usual`` stands in where the crawl is too small, or has too few pairs, to show its own.
     """
@@ -101,15 +95,18 @@ def estimate_scale(
         return Scale(blank.centre, *curves), share
 
     floor = np.quantile(np.append(across if len(across) else within, 1), 0.3)
-    scale, share = fit(floor + 0.9 * (1 - floor))
+    chance = _by_chance(across.mean(), across.std(), 1e-7) if len(across) else -1
+    scale, share = fit(max(floor + 0.9 * (1 - floor), chance))
     if scale.separation > 0:
-        scale, share = fit(scale.copy_cosine)
+        scale, share = fit(_copy_cosine(scale, chance))
     elif not usual:  # Nothing but the closest pairs is alike, so those are people and not copies.
-        scale, share = fit(1 - 1e-6)
+        scale, share = fit(_IDENTICAL)
     if not len(across) and scale.other_mean > _UNRELATED:
         scale = blank  # Under one name, these may be one person's better and worse likenesses.
     too_few = len(X) < (10 if scale.tells_people_apart else 100)
-    return (usual, 0.5) if usual and (too_few or not scale.separation) else (scale, share)
+    if usual and (too_few or not scale.separation):
+        return usual, 0.5, _copy_cosine(usual, -1)
+    return scale, share, _copy_cosine(scale, chance)
 
 
 def _fit_mixture(within: np.ndarray, across: np.ndarray) -> tuple[Curves, float]:
@@ -146,6 +143,18 @@ def _fit_mixture(within: np.ndarray, across: np.ndarray) -> tuple[Curves, float]
     if not stands_apart and within.mean() - samples[-1].mean() <= _BEYOND_CHANCE * error:
         return _NO_CURVES, 0.0
     return (float(mean[0]), float(sd[0]), float(mean[1]), float(sd[1])), float(share[0])
+
+
+def _copy_cosine(scale: Scale, chance: float) -> float:
+    """Far closer than one person's photos are, and than two people come by ``chance``."""
+    close = 1 - COPY_DISTANCE * (1 - scale.same_mean)
+    return min(max(close, chance, _by_chance(scale.same_mean, scale.same_sd, 1e-3)), _IDENTICAL)
+
+
+def _by_chance(mean: float, sd: float, share: float) -> float:
+    """The cosine that this share of pairs exceeds, if 1 - cosine has a gamma distribution."""
+    shape = max((1 - mean) / max(sd, 1e-9), 1e-3) ** 2
+    return min(1 - (1 - mean) * gammaincinv(shape, share) / shape, _IDENTICAL)
 
 
 def _even_sample(folders: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -10,7 +10,15 @@ from scipy import sparse
 from scipy.special import expit, logit
 from scipy.stats import binom
 
-from facelib.clean.constants import LOOK_ALIKE_SHARE, READABLE_SCORE, RELIABLE, TUNED, Constants
+from facelib.clean.constants import (
+    CAUTION,
+    LOOK_ALIKE_SHARE,
+    READABLE_SCORE,
+    RELIABLE,
+    TUNED,
+    UNREADABLE_DOUBT,
+    Constants,
+)
 from facelib.clean.copies import Views, distinct_views, recurring
 from facelib.clean.evidence import Sets
 from facelib.clean.findings import find_problems
@@ -21,6 +29,8 @@ from facelib.errors import InputError
 from facelib.refine.labels import encode_labels
 from facelib.search.features import as_features
 
+_MOVES = 2
+
 
 @dataclass(frozen=True, eq=False)
 class Survey:
@@ -29,7 +39,7 @@ class Survey:
     names: np.ndarray
     """The sorted names. Everywhere else, a name is a position among them, or -1."""
     filed: pd.DataFrame
-    """A row for each ``face`` and ``name``, the given names first, with its ``view`` and ``photo``."""
+    """A row for each ``face`` and ``name``, given names first, with its ``view`` and ``photo``."""
     views: Views
     people: np.ndarray
     """(v,) each view's likeliest person. Those beyond ``sets`` are seen once."""
@@ -41,14 +51,18 @@ class Survey:
     """See `weigh_claims`."""
     look_alike: np.ndarray
     """(v,) the probability that a view's person is in its photo with a look-alike."""
-    unreadable: np.ndarray
-    """(v,) whether a view is among faces that are alike only in being hard to read."""
+    legible: np.ndarray
+    """(v,) what is left of a confidence, where a face is hard to read or the features are weak."""
     caution: float
     """Log odds in favour of a given name, because the features are weak."""
     findings: pd.DataFrame
     duplicate_group: np.ndarray
     scale: Scale
     constants: Constants
+
+    @property
+    def weak(self) -> bool:
+        return self.caution > 1
 
 
 def survey_faces(
@@ -84,8 +98,9 @@ def survey_faces(
     photos = np.where(photos < 0, n + np.arange(n), photos)  # An unknown photo is shared with none.
     known = one_per_face(np.full(n, -1) if copies is None else copies, "copies", n)
 
-    scale, same_share = estimate_scale(X[faces] if captions else X, folders, photos[faces], usual)
-    views = distinct_views(scale.embed(X), scale.copy_cosine, known)
+    listed = X[faces] if captions else X
+    scale, same_share, copy_cosine = estimate_scale(listed, folders, photos[faces], usual)
+    views = distinct_views(scale.embed(X), copy_cosine, known)
     filed = pd.DataFrame({"face": faces, "name": folders, "view": views.of_face[faces]})
     filed = filed.assign(photo=photos[faces], crowd=np.bincount(photos)[photos[faces]])
 
@@ -105,11 +120,13 @@ def survey_faces(
     unreadable = (readable[people] < 0.5) & (np.bincount(people)[people] > 2)
     claims = weigh_claims(filed, readable, sets, scale.curves, c)
     look_alike = _look_alikes(filed, people, fit)
-    caution = c.caution * max(RELIABLE - scale.separation, 0) ** 3
+    # Folders that look clean have more to lose than to gain.
+    caution = CAUTION * max(RELIABLE - scale.separation, 0) ** 3 / max(1 - same_share, 0.1)
     findings = find_problems(claims, filed, look_alike > 0.5, unreadable, weak=caution > 1)
+    legible = 1 - UNREADABLE_DOUBT * np.where(unreadable, 1, -np.expm1(-caution))
     duplicates = recurring(views.of_face) if copies is None else known
     return Survey(
-        names, filed, views, people, sets, membership, claims, look_alike, unreadable, caution,
+        names, filed, views, people, sets, membership, claims, look_alike, legible, caution,
         findings, duplicates, scale, c,
     )  # fmt: skip
 
@@ -124,10 +141,10 @@ def one_per_face(values: ArrayLike, argument: str, n: int) -> np.ndarray:
 def _settle(
     views: Views, people: np.ndarray, filed: pd.DataFrame, scale: Scale, c: Constants
 ) -> tuple[np.ndarray, sparse.csr_array, np.ndarray]:
-    """Move each view to its likeliest person and weigh again, twice. One-offs get numbers too."""
+    """Move each view to its likeliest person and weigh again. One-offs get numbers too."""
     rows = np.arange(len(people))
     candidates, probability = weigh_views(views, people, filed, scale.curves, c)
-    for _ in range(2):
+    for _ in range(_MOVES):
         people = recurring(candidates[rows, probability.argmax(axis=1)])
         candidates, probability = weigh_views(views, people, filed, scale.curves, c)
     alone = people.max(initial=0) + 1 + rows
@@ -140,13 +157,18 @@ def _settle(
 
 
 def _lost_folders(folders: np.ndarray, people: np.ndarray, refiled: np.ndarray) -> np.ndarray:
-    """A face that was rejected, or given a new name, came from where the rest of its group is."""
-    rest = ~refiled & (people >= 0)
-    counts = pd.DataFrame({"person": people[rest], "folder": folders[rest]}).value_counts()
-    home = counts.reset_index().drop_duplicates("person").set_index("person")["folder"]
-    home = home.reindex(people, fill_value=-1).to_numpy()
-    lost = refiled & (home >= 0) & ((folders < 0) | ~np.isin(folders, folders[~refiled]))
-    return np.where(lost, home, folders)
+    """Where the refiled faces came from: the folder of the rest of their group.
+
+    They stay under their corrected name only if it was given to other faces too, and no other
+    group is larger there.
+    """
+    faces = pd.DataFrame({"person": people, "folder": folders})
+    rest = faces[~refiled & (people >= 0)].value_counts().reset_index().drop_duplicates("person")
+    home = rest.set_index("person")["folder"].reindex(people, fill_value=-1).to_numpy()
+    size = faces.groupby(["person", "folder"]).transform("size") * (people >= 0)
+    leads = size == size.groupby(folders).transform("max")
+    stays = leads & (folders >= 0) & np.isin(folders, folders[~refiled])
+    return np.where(refiled & ~stays & (home >= 0), home, folders)
 
 
 def _look_alikes(filed: pd.DataFrame, people: np.ndarray, fit: np.ndarray) -> np.ndarray:

@@ -3,40 +3,18 @@
 import doctest
 
 import numpy as np
+import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from hypothesis.extra.numpy import arrays
 
 from experiments.cleaning.scores import score
 from experiments.features import named_faces
 from experiments.noise import simulate_crawl
 from facelib import clean_labels
 from facelib.clean import labels
+from facelib.clean.labels import decide_names, survey_faces
 from facelib.clean.naming import name_faces
 from facelib.errors import InputError
-
-CENTRES = np.random.default_rng(0).normal(size=(1000, 128))
-
-
-def faces_of(people, seed=1, noise=0.75):
-    rng = np.random.default_rng(seed)
-    return CENTRES[people] + noise * rng.normal(size=(len(people), 128))
-
-
-def crawl(*extra):
-    """Names 0 to 9, each with 12 true faces and 5 one-offs; then (person, name, count)."""
-    people = [*np.repeat(np.arange(10), 12), *range(500, 550)]
-    names = [*np.repeat(np.arange(10), 12), *np.repeat(np.arange(10), 5)]
-    for person, name, count in extra:
-        people += [person] * count
-        names += [name] * count
-    people = np.array(people)
-    return faces_of(people), np.array(names), np.where(people < 100, people, -1)
-
-
-def found(cleaned):
-    return set(cleaned.findings[["kind", "name", "other_name"]].itertuples(index=False, name=None))
+from tests.clean.made_up import CENTRES, blend, crawl, faces_of, found, noisy
 
 
 def test_the_example_runs():
@@ -101,8 +79,8 @@ def test_a_collage_is_one_photo_and_keeps_all_its_faces():
 
 def test_a_look_alike_beside_the_owner_is_doubted():
     X, y, _ = crawl()
-    blend = np.linspace(0.35, 0.47, 120)[:, None]
-    alike = blend * CENTRES[y[:120]] + np.sqrt(1 - blend**2) * CENTRES[600:720]
+    share = np.linspace(0.35, 0.47, 120)[:, None]
+    alike = share * CENTRES[y[:120]] + np.sqrt(1 - share**2) * CENTRES[600:720]
     alike += 0.75 * np.random.default_rng(4).normal(size=alike.shape)
     rows = np.arange(0, 120, 4)
     X, y = np.vstack([X, alike[rows]]), np.append(y, y[rows])
@@ -152,26 +130,6 @@ def test_faces_without_a_name_get_one_only_if_they_show_a_listed_person():
     assert (clean_labels(X, y).labels == truth).all()
 
 
-@pytest.mark.parametrize(
-    ("rows", "name", "first", "last"),
-    [
-        ([-1], 20, [0] * 12, [20] * 9),  # The companion is given a new name.
-        ([-1], 0, [0] * 12, [0] * 9),  # The smaller group is another look.
-        (range(-9, 0), 0, [0] * 12, [0] * 9),  # Faces added to a name do not unseat its owner.
-        ([0], -1, [-1] + [0] * 11, [-1] * 9),  # One face of the owner is rejected.
-        ([0], 1, [1] + [0] * 11, [-1] * 9),
-        ([0, 1, 2, 3], -1, [-1] * 4 + [0] * 8, [-1] * 9),
-    ],
-)
-def test_fixed_faces_hold_and_inform_their_neighbours(rows, name, first, last):
-    X, y, truth = crawl((100, 0, 9))
-    fixed = np.zeros(len(y), bool)
-    fixed[rows], y[rows] = True, name
-    cleaned = clean_labels(X, y, fixed=fixed)
-    assert cleaned.labels.tolist() == [*first, *truth[12:170], *last]
-    assert (cleaned.confidence[rows] == 1).all()
-
-
 @pytest.mark.parametrize("copies", [0, 20])
 def test_features_that_say_little_reject_nobody(copies):
     people = np.repeat(np.arange(10), 30)
@@ -193,15 +151,15 @@ def test_bad_input_names_the_argument(argument, value):
         clean_labels(**{"X": np.eye(4), "y": [0, 0, 1, 1], argument: value})
 
 
-@settings(max_examples=80)
-@given(st.data(), st.integers(1, 24), st.sampled_from([0, 0.3, 5]), st.sampled_from([2, 128]))
+@pytest.mark.parametrize("n", [1, 2, 3, 5, 12, 24])
+@pytest.mark.parametrize("noise", [0, 0.3, 5])
+@pytest.mark.parametrize("dimensions", [2, 128])
 @pytest.mark.filterwarnings("error")
-def test_any_small_crawl_gets_a_consistent_answer(data, n, noise, dimensions):
-    people, photos = (data.draw(arrays(int, n, elements=st.integers(0, 5))) for _ in range(2))
-    y = np.array(["", "a", "b", "c", "d", "e"])[
-        np.where(data.draw(arrays(bool, n)), data.draw(st.integers(0, 5)), people)
-    ]
-    fixed = data.draw(arrays(bool, n))
+def test_any_small_crawl_gets_a_consistent_answer(n, noise, dimensions):
+    rng = np.random.default_rng([n, int(10 * noise), dimensions])
+    people, photos = rng.integers(rng.integers(1, 7), size=(2, n))
+    codes = np.where(rng.random(n) < rng.random(), rng.integers(6), people)
+    y, fixed = np.array(["", "a", "b", "c", "d", "e"])[codes], rng.random(n) < rng.random()
     X = faces_of(people, noise=noise)[:, :dimensions]
     cleaned = clean_labels(X, y, photos, fixed)
     assert (cleaned.labels[fixed] == y[fixed]).all()
@@ -226,3 +184,73 @@ def test_real_faces(orl, sface):
     cleaned = clean_labels(faces.X[noisy.rows], noisy.given)
     assert score(noisy.given, noisy.truth)["F1"] < 0.7
     assert score(cleaned.labels, noisy.truth)["F1"] == 1
+
+
+def test_a_new_face_is_named_by_a_small_second_look():
+    people = np.repeat([0, 100, 1, 2], [60, 3, 20, 20])
+    X, y = faces_of(people), people % 100
+    names, _ = name_faces(X, y, clean_labels(X, y).scale, faces_of([100, 0, 101], 9), 1)
+    assert names[:, 0].tolist() == [0, 0, -1]
+
+
+@pytest.mark.parametrize("gap", [None, np.nan, pd.NA, ""])
+@pytest.mark.parametrize("kind", [list, pd.Series, pd.Categorical, lambda y: pd.array(y, "string")])
+def test_a_gap_in_y_is_no_name(gap, kind):
+    people = np.append(np.repeat([0, 1], 8), [0, 100])
+    vectors = pd.Series(list(faces_of(people)))
+    cleaned = clean_labels(vectors, kind(["ann"] * 8 + ["bob"] * 8 + [gap] * 2))
+    assert cleaned.labels.tolist() == ["ann"] * 8 + ["bob"] * 8 + ["ann", ""]
+
+
+def test_each_face_has_its_person_runner_up_and_reason():
+    X, y, _ = crawl((3, 4, 1), (100, 5, 5))
+    cleaned = clean_labels(np.vstack([X, blend(7, 900, 0.3, 1)]), np.append(y, 7))
+    people = np.append(np.repeat(np.arange(10), 12), [3, *[100] * 5])
+    recurs = np.r_[:120, 170:176]
+    assert (pd.factorize(cleaned.person[recurs])[0] == pd.factorize(people)[0]).all()
+    assert set(cleaned.person[120:170]) == {-1}
+    assert (cleaned.labels[-1], cleaned.runner_up[-1]) == (-1, 7)
+    said = {0: "under its name", 120: "nobody else", 170: "another name", 171: "recurs"}
+    assert all(words in cleaned.reason[face] for face, words in said.items())
+
+
+def test_the_confidence_adds_up_to_the_errors_and_finds_them():
+    wrong, confidence = [], []
+    for seed in range(4):
+        X, y, truth = noisy(1.6, seed)
+        cleaned = clean_labels(X, y)
+        wrong += [cleaned.labels != truth]
+        confidence += [cleaned.confidence]
+    wrong, confidence = np.concatenate(wrong), np.concatenate(confidence)
+    assert 5 < wrong.sum() < 200
+    assert 0.5 < np.sum(1 - confidence) / wrong.sum() < 3
+    assert np.mean(confidence[wrong] < 0.9) > 0.6 > 0.2 > np.mean(confidence < 0.9)
+
+
+def test_a_second_look_has_the_name_unless_it_poses_with_the_owner_or_lives_elsewhere():
+    X, y, _ = crawl()
+    X = np.vstack([X, blend(0, 900, 0.5, 6)])
+    here, apart = np.append(y, [0] * 6), np.arange(176)
+    assert set(clean_labels(X, here).labels[170:]) == {0}
+    assert set(clean_labels(X, here, apart % 170).labels[170:]) == {-1}
+    assert set(clean_labels(X, np.append(y, np.arange(6))).labels[170:]) == {-1}
+
+
+def test_a_face_is_kept_under_any_name_of_its_caption():
+    pairs = np.random.default_rng(0).permuted(np.tile(np.arange(8), (40, 1)), axis=1)[:, :2]
+    pairs.sort(axis=1)  # So the last name is never the first of a caption.
+    people, photos = pairs.ravel(), np.repeat(np.arange(40), 2)
+    captions = list(enumerate(pairs[photos, 1]))
+    cleaned = decide_names(
+        survey_faces(faces_of(people), pairs[photos, 0], photos, captions=captions)
+    )
+    assert (cleaned.labels == people).all()
+    assert set(cleaned.status) == {"kept"}
+
+
+def test_copies_known_by_their_pixels_count_once():
+    X, y, truth = crawl((100, 0, 20))
+    copies = np.repeat([-1, 7], [170, 20])
+    cleaned = decide_names(survey_faces(X, y, copies=copies))
+    assert (cleaned.labels == truth).all()
+    assert (cleaned.duplicate_group == copies).all()

@@ -1,0 +1,102 @@
+"""One odd row, folder or photo leaves the other answers alone, and quality falls gradually."""
+
+import numpy as np
+import pytest
+
+from facelib.clean.labels import clean_labels, decide_names, survey_faces
+from tests.clean.made_up import blend, crawl, faces_of, found, noisy
+
+seeds = pytest.mark.parametrize("seed", range(2))
+
+
+@seeds
+@pytest.mark.parametrize("offset", [0, 5])
+@pytest.mark.parametrize("value", [-999, 0, 1e30])
+def test_one_odd_row_changes_no_other_answer(seed, offset, value):
+    X, y, truth = noisy(0.9, seed)
+    X = np.vstack([X + offset, np.full(128, value)])
+    assert (clean_labels(X, np.append(y, 0)).labels[:-1] == truth).all()
+
+
+@seeds
+def test_the_lengths_of_the_rows_do_not_matter(seed):
+    X, y, truth = noisy(0.9, seed)
+    lengths = np.exp(3 * np.random.default_rng(seed).normal(size=(1000, 1)))
+    assert (clean_labels((X + 1) * lengths, y).labels == truth).all()
+
+
+def test_a_huge_clean_folder_changes_no_other_answer():
+    X, y, truth = noisy(1.0)
+    huge = np.full(10_000, 20)
+    cleaned = clean_labels(np.vstack([X, faces_of(huge, noise=1)]), np.append(y, huge))
+    assert (cleaned.labels == np.append(truth, huge)).all()
+
+
+@seeds
+@pytest.mark.parametrize(("dimensions", "noise"), [(2, 0.5), (7, 0.5), (7, 1), (7, 2), (64, 3)])
+def test_right_labels_on_weak_features_stay_right(seed, dimensions, noise):
+    X, y, _ = noisy(noise, seed, dimensions, swapped=0, strangers=0)
+    cleaned = clean_labels(X, y)
+    assert np.mean(cleaned.labels == y) >= 0.97
+    assert np.mean(cleaned.duplicate_group >= 0) < 0.1
+
+
+def test_quality_falls_gradually_with_the_features_and_never_below_the_given_names():
+    right = []
+    for noise in np.arange(1.5, 3.05, 0.1):
+        X, y, truth = noisy(noise)
+        right += [np.mean(clean_labels(X, y).labels == truth)]
+    assert right[0] > 0.98
+    assert np.abs(np.diff(right)).max() < 0.15
+    assert min(right) >= np.mean(y == truth) - 0.01
+
+
+def test_weak_features_still_mend_the_plainly_wrong_names():
+    X, y, truth = noisy(2.1, strangers=0)
+    cleaned = clean_labels(X, y)
+    assert found(cleaned) == {("weak_features", -1, -1)}
+    assert np.sum(cleaned.labels != truth) < 0.7 * np.sum(y != truth)
+
+
+def test_a_group_passes_through_doubt_on_its_way_into_a_name():
+    X, y, _ = crawl()
+    named = []
+    for share in np.arange(0, 0.8, 0.025):
+        look = blend(0, 900, share, 6)
+        cleaned = clean_labels(np.vstack([X, look]), np.append(y, [0] * 6))
+        named += [np.where(cleaned.labels == 0, cleaned.confidence, 1 - cleaned.confidence)[-6:]]
+    assert named[0].max() < 0.1 and named[-1].min() > 0.9
+    assert np.abs(np.diff(named, axis=0)).max() < 0.6
+
+
+def test_of_two_relatives_side_by_side_one_is_doubtful():
+    X, y, _ = crawl()
+    X, y = np.vstack([X, blend(0, 900, 0.9, 6)]), np.append(y, [0] * 6)
+    cleaned = clean_labels(X, y, np.arange(176) % 170)
+    assert (np.minimum(cleaned.confidence[:6], cleaned.confidence[170:]) < 0.9).all()
+    assert (cleaned.confidence[6:120] > 0.9).all()
+    assert found(cleaned) == {("look_alikes", 0, -1)}
+
+
+def test_faces_that_the_model_cannot_read_do_not_take_a_name():
+    X, y, truth = crawl((100, 0, 30))
+    scores = np.where(np.arange(200) < 170, 0.93, 0.78)
+    cleaned = decide_names(survey_faces(X, y, detector_scores=scores))
+    assert (cleaned.labels == truth).all()
+    assert ((cleaned.confidence < 0.9) == (scores < 0.8)).all()
+    assert found(cleaned) == {("unreadable", 0, -1)}
+
+
+@pytest.mark.parametrize("names", [1, 3])
+def test_nobody_in_a_crowd_is_named(names):
+    owners = np.repeat(np.arange(names), 12)
+    X, y = faces_of([*owners, *range(500, 750)]), np.append(owners, [0] * 250)
+    cleaned = clean_labels(X, y, np.arange(len(y)).clip(max=len(owners)))
+    assert cleaned.labels.tolist() == [*owners, *[-1] * 250]
+
+
+def test_a_folder_that_was_copied_into_another_is_reported():
+    X, y, truth = crawl((0, 0, 10))
+    cleaned = clean_labels(np.vstack([X, X[12:24]]), np.append(y, [0] * 12))
+    assert (cleaned.labels == np.append(truth, [1] * 12)).all()
+    assert found(cleaned) == {("shared_photos", 0, 1)}

@@ -10,7 +10,7 @@ const select = (faces) => faces.forEach((face) => selection.add(face));
 // Lays the view out afresh. Whatever was at the top of the window stays there.
 function layOutView() {
   const anchor = rows[rowAt(scrolled())]?.section;
-  const offset = anchor && scrolled() > 0 ? scrolled() - anchor.top : undefined;
+  const offset = anchor && scrolled() > -1 ? scrolled() - anchor.top : undefined;
   const focused = $("summary").contains(document.activeElement) && document.activeElement.id;
   $("summary").replaceChildren(...VIEWS[place.view].summary());
   if (focused) $(focused)?.focus();

@@ -72,7 +72,7 @@ function changePending(changes) {
   for (const [key, decision] of pending) if (isApplied(key, decision)) pending.delete(key);
   storageWorks = storeDecisions(ADDRESS, pending);
   onbeforeunload = storageWorks || !pending.size ? null : (event) => event.preventDefault();
-  if (storageWorks) showState("Your work stays in this browser until you save and apply it.");
+  if (storageWorks) showState("This browser keeps your work until you apply it.");
   else showState("This browser cannot keep your work. Save it before you leave.", true);
 }
 

@@ -66,7 +66,7 @@ function drawProgress() {
   $("left").textContent = `${count(left, "question")} left.`;
   $("expected").textContent = errors
     ? `About ${count(errors, "error")} expected to remain` +
-      (left ? `, ${number(queued)} of them in the queue.` : ".")
+      (left ? `, ${queued ? number(queued) : "less than one"} of them in the queue.` : ".")
     : "Less than one error expected to remain.";
   Object.assign($("done"), { max: place.answered + left || 1, value: left ? place.answered : 1e9 });
   const findings = openFindings();
@@ -139,11 +139,13 @@ function candidate(name, index) {
   const role = roles.find(([holder]) => holder === name)?.[1] ?? "";
   const heading = element("p", {}, element("kbd", {}, index + 1));
   heading.append(element("b", { dir: "auto" }, name), element("small", {}, role));
-  const faces = sureFaces(name, new Set(question.faces));
-  const pictures = faces.length
-    ? element("div", {}, ...faces.map(thumbnail))
-    : element("small", {}, "No other face surely has this name.");
-  const card = element("div", { className: "card" }, heading, pictures);
+  const apart = new Set(question.faces);
+  const sure = sureFaces(name, apart);
+  const rivals = (nameList.get(name)?.doubtful ?? []).filter((face) => !apart.has(face));
+  const faces = sure.length ? sure : rivals.slice(0, SURE_FACES);
+  const note = faces.length ? "No face surely has it. These may:" : "No other face has it.";
+  const pictures = element("div", {}, ...faces.map(thumbnail));
+  const card = element("div", { className: "card" }, heading, sure.length ? "" : note, pictures);
   return doing(["first", "second"][index], undefined, card);
 }
 

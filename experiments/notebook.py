@@ -38,7 +38,9 @@ class Notebook:
     """Made on the last line of the parameters cell, it gives each parameter a usable value.
 
     `lists` names the parameters that hold a list, so that one typed value serves for a list of
-    one. Call `start` at the top of the next cell, which papermill's values come before.
+    one. Pass it by position: papermill warns of a line with two equals signs.
+
+    Call `start` at the top of the next cell, which papermill's values come before.
     """
 
     def __init__(self, name: str, namespace: dict[str, Any], lists: Collection[str] = ()) -> None:

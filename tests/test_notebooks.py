@@ -62,7 +62,8 @@ def test_a_notebook_is_in_shape(path):
         assert code[code.index(cell) + 1].source.startswith("nb.start(")
         assert defaults["profile"] == "full"
         full = {k: v["full"] if isinstance(v, dict) else v for k, v in defaults.items()}
-        lists = ast.literal_eval(call.keywords[0].value) if call.keywords else []
+        assert "=" not in made, "papermill warns of `lists=`; pass the list without its name"
+        lists = ast.literal_eval(call.args[2]) if call.args[2:] else []
         assert set(lists) == {name for name, value in full.items() if isinstance(value, list)}
 
 

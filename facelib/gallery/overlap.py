@@ -26,6 +26,8 @@ SAME_PERSON = 0.68
 `python -m experiments.export.tune` finds."""
 
 _CANDIDATES = 5
+# A second name for someone already matched is an alias if about as alike, and else a look-alike.
+_BEHIND_THE_BEST = 0.2
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -83,7 +85,7 @@ def overlap(gallery: Gallery, other: Gallery | PathLike) -> Overlap:
 def match_people(
     names: np.ndarray, X: np.ndarray, other_names: np.ndarray, other_X: np.ndarray, scale: Scale
 ) -> pd.DataFrame:
-    """Each name with the few other names that are most like it, the most alike first.
+    """Each name with the other name or names most like it, the most alike first.
 
     `similarity` is the mean cosine between their faces, from 0 for two people to 1 for one.
     """
@@ -105,7 +107,9 @@ def match_people(
         "other_faces": other_counts.to_numpy()[found],
         "similarity": ((cosine.astype(float) - scale.other_mean) / span).round(3),
     }
-    return pd.DataFrame(table).sort_values("similarity", ascending=False, kind="stable")
+    people = pd.DataFrame(table).sort_values("similarity", ascending=False, kind="stable")
+    best = people.groupby("name")["similarity"].transform("max").clip(upper=1)
+    return people[people["similarity"] >= best - _BEHIND_THE_BEST]
 
 
 def _means(names: np.ndarray, X: np.ndarray, scale: Scale) -> tuple[np.ndarray, pd.Series]:

@@ -263,3 +263,42 @@ def test_bad_options_write_nothing(gallery, out):
         with pytest.raises(InputError, match=message):
             opened.export(out, **options)
     assert not out.exists()
+
+
+def test_the_margin_is_on_every_side(gallery, photos, out):
+    for row in open_gallery(gallery).export(out, margin=0.05).itertuples():
+        across, down = round(0.05 * row.w), round(0.05 * row.h)
+        width = min(row.x + row.w + across, 92) - max(row.x - across, 0)
+        height = min(row.y + row.h + down, 112) - max(row.y - down, 0)
+        assert Image.open(out / row.file).size == (width, height)
+
+
+def test_the_pairs_name_no_file_that_could_not_be_written(gallery, photos, out, facelib):
+    (photos / "Ada/01.pgm").unlink()
+    assert "cannot be read" in facelib("export", gallery, "--out", out, "--pairs", 100).err
+    for line in (out / "pairs.txt").read_text(encoding="utf-8").splitlines()[1:]:
+        cells = line.split()
+        a, i, b, j = cells if len(cells) == 4 else (*cells[:2], cells[0], cells[2])
+        assert (out / a / f"{a}_{i:0>4}.jpg").exists() and (out / b / f"{b}_{j:0>4}.jpg").exists()
+
+
+def test_copies_stay_together_through_a_filtered_face(gallery, out):
+    """Each of Ada's photos is made to hold a small face that is a copy of one of 李明's."""
+    opened = open_gallery(gallery)
+    faces = opened.stored.faces
+    ada, ming = (faces.index[faces["name"] == name][:3] for name in ("Ada", "李明"))
+    hidden = faces.index[faces["name"] == "=1+1"][:3]
+    faces.loc[hidden, "sha256"], faces.loc[hidden, "size"] = faces["sha256"][ada].values, 1
+    faces.loc[hidden, "duplicate_group"] = faces.loc[ming, "duplicate_group"] = [90, 91, 92]
+    for seed in range(3):
+        side = opened.export(out, split=0.5, min_size=2, seed=seed).set_index("photo")["split"]
+        assert side[faces["photo"][ada]].tolist() == side[faces["photo"][ming]].tolist()
+
+
+def test_a_gallery_without_measures_has_its_copies_found_for_a_split(gallery, photos, out, facelib):
+    ImageOps.mirror(Image.open(photos / "Ada/01.pgm")).save(photos / "Ada/mirrored.png")
+    facelib("clean", photos, "--out", gallery)
+    opened = open_gallery(gallery)
+    opened.stored.faces[["sharpness", "duplicate_group"]] = np.nan, -1
+    groups = opened.export(out, split=0.3).set_index("photo")["duplicate_group"]
+    assert groups["Ada/01.pgm"] == groups["Ada/mirrored.png"] >= 0

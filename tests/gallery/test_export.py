@@ -185,3 +185,50 @@ def test_too_few_faces_for_the_pairs():
         assert pairs_text(numbered(faces), 600, 0).startswith("1\t4\n")
     with pytest.raises(InputError, match="two people"):
         pairs_text(numbered(faces[:3]), 600, 0)
+
+
+def test_no_pair_is_two_faces_of_one_photo():
+    faces = crawl(0, faces=4, shared=0).assign(name=list("aabb"), sha256=list("1213"))
+    with pytest.warns(UserWarning, match="faces for only"):
+        lines = {
+            line for seed in range(9) for line in pairs_text(numbered(faces), 99, seed).split("\n")
+        }
+    assert {line for line in lines if line.count("\t") == 3} == {
+        "a\t1\tb\t2",
+        "a\t2\tb\t1",
+        "a\t2\tb\t2",
+    }
+
+
+def test_a_filtered_face_still_makes_its_photo_straddle_and_names_are_counted_again(tmp_path):
+    named = crawl(0, faces=9, shared=0).assign(name=list("aaabbbbcc"), sha256=list("123145678"))
+    (tmp_path / RECORD).write_text(
+        '{"options": [0.3, "people", 0], "in_test": {"a": false, "b": true, "c": false}}'
+    )
+    choice = Choice(named.drop(3))
+    options = {"split": 0.3, "split_by": "people", "seed": 0, "min_per_name": 2}
+    with pytest.warns(UserWarning, match="left out 1 of the photos"):
+        divide(choice, named, options, tmp_path)
+        assert choice.faces.index.tolist() == [1, 2, 4, 5, 6, 7, 8]
+        divide(choice := Choice(named.drop([2, 3])), named, options, tmp_path)
+    assert choice.faces.index.tolist() == [4, 5, 6, 7, 8]
+
+
+def test_smaller_copies_move_nothing_even_in_a_new_folder():
+    faces = crawl(0, shared=0).assign(duplicate_group=np.arange(400))
+    both = pd.concat([faces, faces.assign(sha256="copy" + faces["sha256"], width=50)])
+    assert units(both.reset_index()).sort_index().tolist() == faces["sha256"].tolist() * 2
+
+
+def test_a_photo_that_was_left_out_for_a_while_returns_to_its_side(tmp_path):
+    faces = crawl(0)
+    before = divided(faces, tmp_path, keep=True).faces["split"]
+    more = pd.concat([faces, crawl(1, faces=200, shared=0)], ignore_index=True)
+    divided(more[100:], tmp_path, keep=True)
+    assert divided(more, tmp_path).faces["split"][:400].equals(before)
+
+
+def test_names_that_a_file_system_would_confuse_get_folders_of_their_own():
+    faces = crawl(0, faces=4).assign(name=["Ada", "ada", "a/b", "a:b"], x=0, y=0)
+    homes = [file.split("/")[0] for file in file_names(faces, Style(), numbered=False)]
+    assert homes == ["Ada", "ada_", "a_b", "a_b_"]

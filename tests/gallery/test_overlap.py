@@ -9,7 +9,9 @@ import pytest
 from PIL import Image, ImageOps
 
 from facelib import clean_photos, open_gallery
+from facelib.clean.scale import Scale
 from facelib.errors import InputError
+from facelib.gallery.overlap import match_people
 
 SHARED_PHOTOS = [["Ada/stranger.pgm", "C/same.pgm"], ["李明/02.pgm", "B/mirrored.jpg"]]
 
@@ -72,3 +74,15 @@ def test_different_models_are_refused(sface, gallery, photos, facelib, tmp_path)
     assert "different models (sface and" in facelib("overlap", gallery, ours.folder, code=2).err
     with pytest.raises(InputError, match="the same faces have other embeddings"):
         ours.overlap(clean_photos(table, tmp_path / "b", embeddings=X[:, ::-1]))
+
+
+def test_a_second_name_is_listed_for_an_alias_but_not_for_a_look_alike():
+    scale = Scale(np.zeros(2), other_mean=0, other_sd=0.1, same_mean=1, same_sd=0.1)
+    cosines = np.array([0.99, 0.9, 0.72, 1.0])
+    others = np.column_stack([cosines, np.sqrt(1 - cosines**2)])
+    names = np.array(["herself", "alias", "look-alike", ""])
+    people = match_people(np.array(["Ada"]), np.array([[1.0, 0]]), names, others, scale)
+    assert people[["other_name", "similarity"]].values.tolist() == [
+        ["herself", 0.99],
+        ["alias", 0.9],
+    ]

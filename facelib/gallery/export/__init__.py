@@ -152,10 +152,12 @@ def _check(options: dict[str, Any]) -> None:
             )
     for argument, (number, low, high) in _NUMBERS.items():
         value: Any = options[argument]
-        if value is not None and not isinstance(options[argument], number):
+        if value is None and argument != "seed":
+            continue
+        if not isinstance(options[argument], number):
             whole = "whole " if number is Integral else ""
             raise InputError(f"`{argument}` must be a {whole}number, not {value!r}")
-        if value is not None and not low <= value <= high:
+        if not low <= value <= high:
             span = f"at least {low}" if high == np.inf else f"from {low} to {high}"
             raise InputError(f"`{argument}` must be {span}, not {value}")
     kind = options["kind"]

@@ -193,7 +193,7 @@ def test_the_card_tells_what_was_done(gallery, photos, out, facelib):
     card = (out / "README.md").read_text(encoding="utf-8")
     assert f"# {len(named) - small} faces of 5 people" in card
     assert f"| `min_size={side}` | {small} |" in card
-    assert "the name of 2 of these faces" in card and opened.stored.pipeline in card
+    assert "by a correction | 2 |" in card and opened.stored.pipeline in card
     assert r"| CC \| BY | 1 |" in card and r"| \<b\>A\&B |" in card
 
 

@@ -31,7 +31,7 @@ _DETAILS = {
     "that now keep it. Correct them too, or say which person the name belongs to.",
 }
 
-_REASONS = {
+REASONS = {
     "corrected": "You corrected this face.",
     "follows": "It is very like a face that you corrected.",
     "contradicted": "It fits this name, but is very like a face that you corrected otherwise.",
@@ -140,4 +140,4 @@ def findings_table(findings: pd.DataFrame, names: np.ndarray) -> pd.DataFrame:
 def first_reason(**applies: np.ndarray | pd.Series) -> np.ndarray:
     """For each face, the sentence of the first reason that applies to it."""
     first = np.argmax(np.array(list(applies.values())), axis=0)
-    return np.array([_REASONS[key] for key in applies], object)[first]
+    return np.array([REASONS[key] for key in applies], object)[first]

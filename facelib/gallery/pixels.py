@@ -89,7 +89,7 @@ def signature(picture: Picture) -> np.ndarray:
     matrix = similarity(picture.points / 2 - 0.5, frame)
     face = cv2.warpAffine(_halved(picture), matrix, (_HALF,) * 2, borderMode=cv2.BORDER_REPLICATE)
     lowest = cv2.dct(_even_contrast(face))[:FREQUENCIES, :FREQUENCIES]
-    return lowest / max(np.linalg.norm(lowest), 1e-6)
+    return lowest / max(float(np.linalg.norm(lowest)), 1e-6)
 
 
 def compare(a: Picture, b: Picture) -> Difference:

@@ -1,4 +1,9 @@
-"""The two baselines of Section 5.2, CL and MKM. Each gives every face a trust, for `keep_best`."""
+"""The two baselines of Section 5.2, CL and MKM. Each gives every face a trust, for `keep_best`.
+
+The paper describes neither, and we had only abstracts and summaries of their sources. CL's subsets,
+classifier and pruning are our choices. In MKM, linear PCA and a shrunk scatter replace kernel PCA,
+and clusters are not merged, since the listed names are distinct people.
+"""
 
 import numpy as np
 from scipy import linalg

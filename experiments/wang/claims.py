@@ -45,9 +45,12 @@ def report(
     *,
     data: str,
     see: Sequence[str],
-    caveat: str = "",
+    why: str = "",
 ) -> None:
-    """Test the claims with each kind of features, and record the verdicts with the paper's."""
+    """Test the claims with each kind of features, and record the verdicts with the paper's.
+
+    `why` explains the headline claim, in place of the rule's reason.
+    """
     found = {name: list(claims(rows)) for name, rows in results.groupby("features", sort=False)}
     judged = PAPERS_FEATURES if PAPERS_FEATURES in found else next(iter(found))
     for claim in found[judged]:
@@ -60,8 +63,10 @@ def report(
             data=data if judged == PAPERS_FEATURES else f"{data}, {judged}",
             see=see,
             headline=claim.headline,
-            why=claim.verdict.reason + (f"; {caveat}" if caveat else ""),
+            why=why if claim.headline else "",
         )
+    if len(found) == 1:
+        return
     cells = {
         name: {claim.text: f"{claim.verdict.word}: {claim.ours}" for claim in listed}
         for name, listed in found.items()

@@ -22,6 +22,7 @@ from facelib.search.vote import best_names, tally, vote
 ROWS = ("best name", "summed")
 TIES = ("nearer face", "name order")
 CHOICES = ["sigma", "rows", "ties", "copies"]
+OURS = "sigma == 1 and rows == 'best name' and ties == 'nearer face'"
 CONTROL = "gain with no wrong label"
 _COPY_NOISE = 0.1
 
@@ -115,10 +116,12 @@ def summarise(results: pd.DataFrame, copies: Sequence[float]) -> pd.DataFrame:
 
 
 def what_is_shown(setting: str, table: pd.DataFrame) -> str:
-    """A paragraph on the reading with the largest gain in one setting."""
+    """A paragraph on one setting: our reading, and the one with the largest gain."""
     best = table.loc[table["gain"].idxmax()]
+    ours = table.query(OURS + " and copies == copies.min()")["gain"]
+    usual = f"our reading gains {100 * ours.iloc[0]:+.1f} points, and " if len(ours) else ""
     return (
-        f"**Shown on {setting}:** the largest gain is **{100 * best['gain']:+.1f} points** "
+        f"**Shown on {setting}:** {usual}the largest gain is **{100 * best['gain']:+.1f} points** "
         f"[{100 * best['low']:+.1f}, {100 * best['high']:+.1f}], with {best['sigma']:g} of our σ, "
         f"rows voting as *{best['rows']}*, ties by {best['ties']} and {best['copies']:.0%} "
         f"near-copies. With no wrong label it gains {100 * best[CONTROL]:+.1f}, and the Oracle has "
@@ -142,6 +145,13 @@ def what_is_possible(table: pd.DataFrame) -> str:
             f"{' and '.join(free['setting'].unique())}."
             "\n\n**Only possible:** part of the paper's gain came from how votes were counted, and "
             "not from mended labels. Nothing in the paper says that they were counted so."
+        )
+    real = table.loc[(table["gain"] - table[CONTROL].clip(lower=0)).idxmax()]
+    if real["low"] > max(real[CONTROL], 0):
+        text += (
+            f"\n\n**Shown:** mending labels can gain {100 * real['gain']:+.1f} points, against "
+            f"{100 * real[CONTROL]:+.1f} with no wrong label. That is on {real['setting']}, with "
+            f"rows voting as *{real['rows']}*. **Only possible:** the paper's crawl was like it."
         )
     return text + (
         "\n\n**Only possible:** its crawl differed in a way that we do not simulate. Real wrong "

@@ -7,13 +7,14 @@ import argparse
 import json
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from functools import partial
 from pathlib import Path
 
 from experiments.benchmarks.measure import call, isolated, timed
 from experiments.benchmarks.page import write_page
-from experiments.benchmarks.sizes import FULL, QUICK
+from experiments.benchmarks.sizes import FULL, QUICK, Sizes
 
 ROOT = Path(__file__).resolve().parents[2]
 # By name, so that a row whose imports fail takes no other row with it.
@@ -28,7 +29,13 @@ ROWS = {
     "again": "photos:clean_again",
     "million": "scaling:million",
     "cleaning": "scaling:cleaning",
+    "look": "further_look:further_look",
+    "copies": "export:copies_and_quality",
+    "review": "review:latency",
+    "reviewer": "review:reviewer",
 }
+# These report no wall-clock time, so they run side by side, on a thread each. Longest first.
+_UNTIMED = ("reviewer", "look", "faces")
 _THREAD_SETTINGS = (
     "NUMBA_NUM_THREADS",
     "OMP_NUM_THREADS",
@@ -51,17 +58,15 @@ def main() -> None:
 
     folder = ROOT / "build" / ("bench-quick" if args.quick else "bench")
     folder.mkdir(parents=True, exist_ok=True)
+    rows = [] if args.page_only else args.rows or list(ROWS)
+    measure = partial(_measure, QUICK if args.quick else FULL, args.threads, folder)
     os.environ.update(dict.fromkeys(_THREAD_SETTINGS, str(args.threads)))
-    for name in [] if args.page_only else args.rows or ROWS:
-        try:
-            row = f"experiments.benchmarks.{ROWS[name]}"
-            seconds, record = timed(partial(isolated, call, row, QUICK if args.quick else FULL))
-            print(f"{name}: measured in {seconds:.0f} s", file=sys.stderr)
-        except RuntimeError as error:
-            record = {"error": str(error)}
-            print(f"{name}: not measured: {error}", file=sys.stderr)
-        record |= {"threads": args.threads, "date": str(date.today())}
-        (folder / f"{name}.json").write_text(json.dumps(record, indent=1, default=float))
+    for name in rows:
+        if name not in _UNTIMED:
+            measure(name)
+    os.environ.update(dict.fromkeys(_THREAD_SETTINGS, "1"))
+    with ThreadPoolExecutor(args.threads) as pool:
+        list(pool.map(measure, [name for name in _UNTIMED if name in rows]))
 
     stored = [path for name in ROWS if (path := folder / f"{name}.json").exists()]
     results = {path.stem: json.loads(path.read_text()) for path in stored}
@@ -70,6 +75,18 @@ def main() -> None:
     page = (folder if args.quick else ROOT / "docs") / "performance.md"
     write_page(results, page)
     print(page)
+
+
+def _measure(sizes: Sizes, threads: int, folder: Path, name: str) -> None:
+    try:
+        row = f"experiments.benchmarks.{ROWS[name]}"
+        seconds, record = timed(partial(isolated, call, row, sizes))
+        print(f"{name}: measured in {seconds:.0f} s", file=sys.stderr)
+    except RuntimeError as error:
+        record = {"error": str(error)}
+        print(f"{name}: not measured: {error}", file=sys.stderr)
+    record |= {"threads": threads, "date": str(date.today())}
+    (folder / f"{name}.json").write_text(json.dumps(record, indent=1, default=float))
 
 
 if __name__ == "__main__":

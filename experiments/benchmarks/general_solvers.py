@@ -27,7 +27,7 @@ def cvxpy(sizes: Sizes) -> Record:
     """
     warm_up()
     instance = gaussian_instance(sizes.small, 100, 0)
-    record = {}
+    record, solvers = {}, list(_TOLERANCE_OPTIONS)
     for formulation in ("srf", "ccf"):
         run = partial(refine_quietly, instance, formulation=formulation)
         optimum = run(tol=1e-11).objective
@@ -43,12 +43,14 @@ def cvxpy(sizes: Sizes) -> Record:
 
         problem = make_problem(*instance, alpha=0.3, beta=0.1, formulation=formulation, epsilon=1)
         peers, limit = {}, sizes.peer_seconds
-        for solver in _TOLERANCE_OPTIONS:
+        for solver in solvers:
             stopped = {"seconds": limit, "stopped": True}
             peers[solver] = isolated(_peer, problem, solver, optimum, limit) or stopped
             # Only the fastest counts.
             limit = min(limit, peers[solver]["seconds"])
         record[formulation] = {"ours": ours, "peers": peers, "curves": curves}
+        # Only SRF's winner goes on to CCF, which saves most of a minute.
+        solvers = [min(peers, key=lambda solver: peers[solver]["seconds"])]
     return record
 
 

@@ -29,12 +29,12 @@ OURS, PLAIN, SPREADING, GRAPHLEARNING, DATALAB = (
 def simulated(sizes: Sizes) -> Record:
     """Time and right labels from the same neighbours, on fresh draws, and the whole job's time."""
     warm_up()
-    methods = _tuned([draws.gaussians(sizes.large // 2, VALIDATION_SEED)])
+    methods = _tuned([draws.gaussians(sizes.large // 3, VALIDATION_SEED)])
     for method in methods.values():
         method(draws.gaussians(3, VALIDATION_SEED))
-    tests = [draws.gaussians(sizes.large, seed) for seed in range(min(sizes.repeats, 3))]
+    tests = [draws.gaussians(sizes.large, seed) for seed in range(min(sizes.repeats, 2))]
     faces = gaussian_faces(sizes.large)
-    return _compare(methods, tests, min(sizes.repeats, 3)) | {
+    return _compare(methods, tests, sizes.repeats) | {
         "faces": len(faces.X),
         "names": sizes.large,
         "search": timed(lambda: nearest(faces.X, 5), min(sizes.repeats, 3))[0],
@@ -69,13 +69,13 @@ def _tuned(validation: list[Draw]) -> dict[str, partial]:
 
 def _compare(methods: dict[str, partial], tests: list[Draw], repeats: int) -> Record:
     """Each method's median time and mean share of right labels. Only short runs are repeated."""
-    runs = []
+    runs, runs_of = [], {OURS: repeats, PLAIN: repeats, SPREADING: min(repeats, 3)}
     for draw in tests:
         for name, tuned in methods.items():
             method: Callable[[Draw], np.ndarray] = tuned
             if name == SPREADING:
                 method = peers.at_best_stop(tuned, draw)
-            seconds, labels = timed(partial(method, draw), repeats if name in (OURS, PLAIN) else 1)
+            seconds, labels = timed(partial(method, draw), runs_of.get(name, 1))
             runs.append({"method": name, "seconds": seconds, "right": draw.right(labels)})
     by_method = pd.DataFrame(runs).groupby("method", sort=False)
     return {

@@ -20,5 +20,5 @@ class Sizes:
     """A peer is stopped after this long, which makes its time a lower bound."""
 
 
-FULL = Sizes(20, 100, 400, (1000, 3000, 10_000), 600, None, repeats=7, peer_seconds=25)
+FULL = Sizes(20, 100, 400, (1000, 10_000), 600, None, repeats=7, peer_seconds=25)
 QUICK = Sizes(3, 10, 45, (10, 100), 12, 1, repeats=1, peer_seconds=3)

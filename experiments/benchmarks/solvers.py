@@ -38,14 +38,8 @@ def warm_up() -> float:
 def ccf(sizes: Sizes) -> Record:
     """CCF, whose optimum is dense, beside SRF."""
     warm_up()
-    medium, large = (gaussian_instance(m, 100, 0) for m in (sizes.medium, sizes.large))
-    return {
-        size: {
-            "srf": solved(instance, sizes.repeats)[0],
-            "ccf": solved(instance, repeats, formulation="ccf")[0],
-        }
-        for size, instance, repeats in [("medium", medium, sizes.repeats), ("large", large, 1)]
-    }
+    instance = gaussian_instance(sizes.medium, 100, 0)
+    return {name: solved(instance, sizes.repeats, formulation=name)[0] for name in ("srf", "ccf")}
 
 
 def two_threads(sizes: Sizes) -> Record:

@@ -67,11 +67,10 @@ def _cvxpy(record: Record) -> Iterator[Target]:
 
 
 def _ccf(record: Record) -> Iterator[Target]:
-    for name, runs in ((name, record[name]) for name in ("medium", "large")):
-        ratio = runs["ccf"]["seconds"] / runs["srf"]["seconds"]
-        measured = f"{duration(runs['ccf']['seconds'])}, {ratio:.0f}× SRF's time"
-        target = ("30×", ratio <= 30) if name == "medium" else ("", None)
-        yield Target(f"CCF, {size(runs['ccf'])}", measured, *target)
+    run = record["ccf"]
+    ratio = run["seconds"] / record["srf"]["seconds"]
+    measured = f"{duration(run['seconds'])}, {ratio:.0f}× SRF's time"
+    yield Target(f"CCF, {size(run)}", measured, "30×", ratio <= 30)
 
 
 def _threads(record: Record) -> Iterator[Target]:
@@ -111,6 +110,47 @@ def _again(record: Record) -> Iterator[Target]:
     yield _faster(work, 20, record["again"], record["first"])
 
 
+def _look(record: Record) -> Iterator[Target]:
+    slowdown, changed = record["slowdown"], record["changed"]
+    measured = f"{slowdown:.0%} more time, {changed} photos changed"
+    yield Target("A further look for faces", measured, "10%, none", slowdown <= 0.1 and not changed)
+    found = (
+        "{further} of {faces} {kind}".format(kind=kind, **record[kind])
+        for kind in ("turned", "small")
+    )
+    yield Target("Faces then found", ", ".join(found))
+
+
+def _copies(record: Record) -> Iterator[Target]:
+    added, time, memory = record["added"], record["time_ratio"], record["memory_ratio"]
+    yield Target(
+        "Copies and quality in a first clean", f"{added:.0%} more time", "15%", added <= 0.15
+    )
+    work, measured = (
+        "Their growth to ten times the faces",
+        f"time {time:.1f}×, memory {memory:.1f}×",
+    )
+    yield Target(work, measured, "12×", max(time, memory) <= 12)
+
+
+def _review(record: Record) -> Iterator[Target]:
+    limits = {name: limit for name, limit in (("web16", 1), ("simulated", 5)) if name in record}
+    shown = max(record[name][key] for name in limits for key in ("shown", "next_shown"))
+    yield Target("A review decision is shown", duration(shown), "100 ms", shown <= 0.1)
+    for name, limit in limits.items():
+        work, seconds = (
+            f"Its effects, {record[name]['faces']:,} {name} faces",
+            record[name]["followed"],
+        )
+        yield Target(work, duration(seconds), f"{limit} s", seconds <= limit)
+
+
+def _reviewer(record: Record) -> Iterator[Target]:
+    removed = [run["removed"] for run in record["sets"].values()]
+    measured = f"{min(removed):.0%} to {max(removed):.0%} over {len(removed)} sets"
+    yield Target("Errors that a simulated reviewer removes", measured, "75%", min(removed) >= 0.75)
+
+
 JUDGES: dict[str, Callable[[Record], Iterator[Target]]] = {
     "srf": _srf,
     "faces": _faces,
@@ -122,4 +162,8 @@ JUDGES: dict[str, Callable[[Record], Iterator[Target]]] = {
     "cleaning": _cleaning,
     "features": _features,
     "again": _again,
+    "look": _look,
+    "copies": _copies,
+    "review": _review,
+    "reviewer": _reviewer,
 }

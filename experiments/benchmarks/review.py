@@ -14,6 +14,7 @@ from experiments.benchmarks.browser import chromium, jupyter_lab, open_notebook,
 from experiments.benchmarks.measure import Record, timed
 from experiments.benchmarks.sizes import Sizes
 from experiments.gaussian import gaussian_faces
+from experiments.reviewer import review_sets
 from facelib.errors import Unavailable
 from facelib.gallery.gallery import Gallery, clean_photos
 from facelib.gallery.review.page import write_page
@@ -61,6 +62,11 @@ def latency(sizes: Sizes) -> Record:
     return record
 
 
+def reviewer(sizes: Sizes) -> Record:
+    """The share of errors that a simulated reviewer removes; see `experiments.reviewer`."""
+    return {"sets": review_sets(2 * sizes.repeats)}
+
+
 def _simulated(names: int, out: Path) -> Gallery:
     """100 faces for each name, with no photos: 15% of names redrawn, and 40% strangers."""
     faces = gaussian_faces(names, dimensions=128, scale=1.35, noise=0.15)
@@ -75,6 +81,7 @@ def _simulated(names: int, out: Path) -> Gallery:
 
 def _decisions(frame: Any, gallery: Gallery, repeats: int) -> Record:
     """Medians over single decisions, and over second ones made while the first is followed up."""
+    frame.frame_element().scroll_into_view_if_needed()
     frame.locator("#views [data-do=names]").click()
 
     def decide() -> dict[str, float]:
@@ -84,7 +91,7 @@ def _decisions(frame: Any, gallery: Gallery, repeats: int) -> Record:
         frame.evaluate(_DECIDE)
         return decide()
 
-    # The first one also waits for the survey of the faces, which an opened gallery lacks.
+    # Made as soon as the view opens, the first one also waits for the survey of the faces.
     first = decide()["followed"]
     single = [decide() for _ in range(repeats)]
     second = [decide_twice() for _ in range(repeats)]

@@ -2,7 +2,7 @@
 
 const $ = (id) => document.getElementById(id);
 const range = (start, end) => Array.from({ length: end - start }, (_, i) => start + i);
-const number = (n) => n.toLocaleString("en");
+const number = new Intl.NumberFormat("en").format;
 const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 const largest = (lists) => lists.reduce((a, b) => (b.length > a.length ? b : a), []);
 
@@ -10,7 +10,8 @@ function groupBy(items, keyFor) {
   const groups = new Map();
   for (const item of items) {
     const key = keyFor(item);
-    groups.has(key) ? groups.get(key).push(item) : groups.set(key, [item]);
+    const group = groups.get(key);
+    group ? group.push(item) : groups.set(key, [item]);
   }
   return groups;
 }

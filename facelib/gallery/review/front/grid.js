@@ -21,7 +21,8 @@ function layOut(sections) {
   let top = 0;
   [rows, order, rowOf] = [[], [], new Array(nameOf.length)];
   const add = (row) => {
-    rows.push({ ...row, top });
+    row.top = top;
+    rows.push(row);
     top += HEIGHTS[row.kind];
   };
   for (const section of sections) {

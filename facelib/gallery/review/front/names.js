@@ -9,19 +9,18 @@ function countNames() {
   const under = groupBy(leastSureFirst, standsUnder);
   const findings = openFindings();
   // A listed name may have no face at all.
-  for (const name of [...filedUnder, ...findings.map((finding) => finding.name)]) {
+  for (const name of [...new Set(filedUnder), ...findings.map((finding) => finding.name)]) {
     if (name && !under.has(name)) under.set(name, []);
   }
   if (under.size !== nameList.size || [...under.keys()].some((name) => !nameList.has(name))) {
     listNames([...under.keys()].sort(byName));
   }
   for (const entry of nameList.values()) {
-    const faces = under.get(entry.name);
-    entry.doubtful = faces.filter(isDoubtful);
-    entry.sure = faces.filter((face) => !isDoubtful(face) && nameOf[face]);
-    entry.nobody = faces.filter((face) => !isDoubtful(face) && !nameOf[face]);
-    entry.named = faces.filter((face) => nameOf[face]).length;
-    entry.finding = undefined;
+    Object.assign(entry, { doubtful: [], sure: [], nobody: [], named: 0, finding: undefined });
+    for (const face of under.get(entry.name)) {
+      (isDoubtful(face) ? entry.doubtful : nameOf[face] ? entry.sure : entry.nobody).push(face);
+      if (nameOf[face]) entry.named += 1;
+    }
   }
   for (const finding of findings.filter(({ name }) => name).reverse()) {
     nameList.get(finding.name).finding = finding;

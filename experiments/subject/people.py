@@ -1,9 +1,11 @@
 """The faces behind the simulated pages and the cosine histograms. The two share no person."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations
 
+import cv2
 import numpy as np
 import pandas as pd
 
@@ -12,17 +14,19 @@ from experiments.face_sets import FaceSet, central_faces
 from experiments.verification.training import PAPER_LBP, SHIPPED_LBP, seen_people
 from facelib.biography.network import Histograms
 from facelib.errors import Unavailable
-from facelib.faces.record import Pipeline
+from facelib.faces.record import Faces, Pipeline
 from facelib.faces.sface import SFace
 from facelib.faces.viola_jones import ViolaJones
+from facelib.verify.learnt_lbp import LearntLbp
 
-FEATURES = (*PAPER_LBP, *SHIPPED_LBP, "sface")
+_LBP = PAPER_LBP | SHIPPED_LBP
+FEATURES = (*_LBP, "sface")
 PAIRS = 3000
 _MOST_PHOTOS, _STRANGERS = 8, 1000
 
 
 def pipeline(features: str) -> Pipeline:
-    return SFace() if features == "sface" else (PAPER_LBP | SHIPPED_LBP)[features]
+    return SFace() if features == "sface" else _LBP[features]
 
 
 @lru_cache(maxsize=2)
@@ -44,8 +48,27 @@ def split_people(photos: PhotoSet) -> tuple[PhotoSet, PhotoSet]:
 
 @lru_cache(maxsize=16)
 def described(photos: PhotoSet, features: str) -> FaceSet:
-    detector = None if features == "sface" else ViolaJones()
-    return central_faces(photos, pipeline(features), detector)
+    if features == "sface":
+        return central_faces(photos, SFace())
+    found, k = central_faces(photos, _EveryLbp(), ViolaJones()), list(_LBP).index(features)
+    return replace(found, faces=[replace(f, features=f.features[:, k]) for f in found.faces])
+
+
+class _EveryLbp:
+    """All the LBP pipelines in one pass, since aligning a face is most of their work."""
+
+    @property
+    def key(self) -> str:
+        return ", ".join(each.key for each in _LBP.values())
+
+    def detect(self, image: np.ndarray) -> Faces:
+        return ViolaJones().detect(image)
+
+    def describe(self, image: np.ndarray, faces: Faces) -> np.ndarray:
+        """(k, pipelines, 200)."""
+        grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+        cuts = {aligned: LearntLbp(aligned).cut(grey, faces.boxes) for aligned in (False, True)}
+        return np.stack([each.project(*cuts[each.aligned]) for each in _LBP.values()], axis=1)
 
 
 def common_faces(sets: Mapping[str, FaceSet]) -> tuple[np.ndarray, dict[str, np.ndarray]]:

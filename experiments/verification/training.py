@@ -20,7 +20,7 @@ from facelib.faces.sface import SFace
 from facelib.files import replacing
 from facelib.verify.cosines import fit_pca
 from facelib.verify.csml import Csml
-from facelib.verify.descriptors import Recipe
+from facelib.verify.descriptors import SQRT_LBP, Recipe, describe
 from facelib.verify.learnt_lbp import LearntLbp
 from facelib.workers import run_all
 
@@ -82,7 +82,8 @@ def _paired(photos: PhotoSet) -> np.ndarray:
 
 
 def _histograms(metric: LearntLbp, path: Path) -> np.ndarray:
-    return metric.histograms(read_grey(path), np.array([LFW_BOX]))
+    patches, poses = metric.cut(read_grey(path), np.array([LFW_BOX]))
+    return describe(patches, SQRT_LBP, metric.recipe, poses)
 
 
 if __name__ == "__main__":

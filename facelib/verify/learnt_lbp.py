@@ -43,18 +43,21 @@ class LearntLbp:
     def describe(self, image: np.ndarray, faces: Faces) -> np.ndarray:
         """(k, 200) rows of unit length."""
         grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
-        mean, projection = _metric(self.metrics, self.name)
-        rows = (self.histograms(grey, faces.boxes) - mean) @ projection.T
-        return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+        return self.project(*self.cut(grey, faces.boxes))
 
-    def histograms(self, grey: np.ndarray, boxes: np.ndarray) -> np.ndarray:
-        """What the projection takes: the square-root LBP of each box."""
+    def cut(self, grey: np.ndarray, boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+        """Each box's patch, and its pose if it is aligned."""
         if not self.aligned:
-            return describe(np.array([box_patch(grey, b) for b in boxes]), SQRT_LBP, self.recipe)
+            return np.array([box_patch(grey, box) for box in boxes]), None
         model = aligner.load_aligner()
         faces = [model.locate(grey, box) for box in boxes]
         patches = [aligned_patch(grey, f.points, model.keypoints[f.pose].mean) for f in faces]
-        return describe(np.array(patches), SQRT_LBP, self.recipe, np.array([f.pose for f in faces]))
+        return np.array(patches), np.array([face.pose for face in faces])
+
+    def project(self, patches: np.ndarray, poses: np.ndarray | None) -> np.ndarray:
+        mean, projection = _metric(self.metrics, self.name)
+        rows = (describe(patches, SQRT_LBP, self.recipe, poses) - mean) @ projection.T
+        return rows / np.linalg.norm(rows, axis=1, keepdims=True)
 
 
 @cache

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from experiments.face_sets import central_faces
 from experiments.subject import people, real_pages, table_2
 from experiments.subject.methods import (
     EXACT,
@@ -124,3 +125,10 @@ def test_the_paper_s_rows_hold_none_of_our_extensions(pages):
     long = [page.faces for page in seen[-30:]]
     assert all((methods[JOINT](f) == by_chunks(model.network(f))).all() for f in long)
     assert any((methods[JOINT](f) != methods[EXACT](f)).any() for f in long)
+
+
+@pytest.mark.parametrize("name", people.FEATURES[:-1])
+def test_one_pass_describes_as_each_pipeline_does(orl, name):
+    photos = orl.take(np.arange(4))
+    alone = central_faces(photos, people.pipeline(name))
+    np.testing.assert_allclose(people.described(photos, name).X, alone.X, atol=1e-6)

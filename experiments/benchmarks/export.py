@@ -23,7 +23,7 @@ from facelib.gallery.quality import measure_quality
 from facelib.search.neighbors import nearest
 
 _TIMES = 10
-_COLD_FOLDERS = 8
+_COLD_FOLDERS = 4
 
 
 def copies_and_quality(sizes: Sizes) -> Record:
@@ -51,8 +51,9 @@ def copies_and_quality(sizes: Sizes) -> Record:
     run = partial(_measure, _all(some), verdicts)
     first, again = timed(run)[0], timed(run)[0]
     with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(FACELIB_CACHE=str(Path(folder, "cache")), FACELIB_MODELS=str(models))
         listing = pd.DataFrame({"photo": some.paths, "name": some.names})
+        clean_photos(listing, Path(folder, "warm"))  # Or compiling would flatter the share.
+        os.environ.update(FACELIB_CACHE=str(Path(folder, "cache")), FACELIB_MODELS=str(models))
         cold = timed(partial(clean_photos, listing, Path(folder, "gallery")))[0]
     return record | {
         "cold": {"photos": len(some), "seconds": cold, "measures": first, "again": again},
@@ -89,9 +90,9 @@ def _measure(table: FaceTable, verdicts: dict[int, bool]) -> None:
 
 
 def _peak_megabytes(table: FaceTable, verdicts: dict[int, bool]) -> float:
-    """Of Python's and NumPy's memory, beyond the input. A comparison of pixels leaves none."""
+    """What Python and NumPy allocate for copies. Comparing pixels and quality keep nothing."""
     tracemalloc.start()
-    _measure(table, verdicts)
+    find_copies(table.faces, table.X, table.points, table.thumbnails, verdicts=verdicts)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak / 1e6

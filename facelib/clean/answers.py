@@ -1,11 +1,16 @@
 """Each face's probability of each name: a sparse table whose last column, -1, is nobody listed."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from facelib.clean.constants import LEVEL, MISTRUST
+from facelib.clean.constants import DOUBTFUL_BELOW, LEVEL, MISTRUST
+from facelib.clean.copies import NEIGHBOURS
+from facelib.clean.corrections import follow
+from facelib.clean.findings import first_reason
 from facelib.clean.survey import Survey
 from facelib.search.vote import best_names, tally, vote
 
@@ -17,7 +22,62 @@ def table(rows: ArrayLike, names: ArrayLike, values: ArrayLike, shape: tuple[int
     return Table((values, (rows, names % shape[1])), shape)
 
 
-def name_probabilities(survey: Survey, claims: pd.DataFrame, filed: Table) -> Table:
+class Answers(NamedTuple):
+    name: np.ndarray
+    confidence: np.ndarray
+    runner_up: np.ndarray
+    status: np.ndarray
+    reason: np.ndarray
+
+
+def answer_faces(
+    survey: Survey, claims: pd.DataFrame, filed: Table, fixed: np.ndarray, said: np.ndarray
+) -> Answers:
+    """The likeliest name of each face, once the corrections have pulled at the probabilities."""
+    view, rows = survey.views.of_face, np.arange(len(fixed))
+    person = survey.people[view]
+    P, spared = _with_caution(survey, _name_probabilities(survey, claims, filed), filed)
+    before, confidence, _ = _best_two(P)
+    level = claims[claims["level"]]
+    undecided = np.isin(person, level["person"]) & np.isin(before, [-1, *level["name"]]) & ~spared
+    undecided |= survey.weak & (before < 0) & (filed[rows, np.full(len(rows), -1)] > 0)
+    confidence *= survey.legible * ~undecided
+    towards, pull = follow(survey, filed, fixed, said, before, confidence)
+    doubted = confidence < DOUBTFUL_BELOW
+
+    answer, confidence, runner_up = _best_two(_pulled(P, towards, pull))
+    followed = (pull > 0.5) & (answer == towards)
+    undecided &= ~followed
+    runner_up = np.where(undecided & (answer >= 0), answer, runner_up)
+    answer[undecided] = -1
+    twin = survey.look_alike[view] * (answer >= 0) * ~fixed / 2
+    confidence *= np.where(followed, 1, survey.legible) * (1 - twin) * ~undecided
+
+    kept, recurs = filed[rows, answer] > 0, person < len(survey.sets.sizes)
+    statuses = {"undecided": undecided, "stranger": answer < 0, "corrected": fixed, "kept": kept}
+    claim = claims.groupby("person")[["owner", "look"]].max().reindex(person, fill_value=0)
+    reason = first_reason(
+        corrected=fixed,
+        look_alike=twin > 1 - DOUBTFUL_BELOW,
+        follows=followed & (doubted | (answer != before)),
+        contradicted=(pull > 1 - DOUBTFUL_BELOW) & (answer != towards) & (answer >= 0),
+        level=undecided,
+        weak=spared | survey.weak,
+        unreadable=survey.unreadable[view],
+        look=(answer >= 0) & (claim["look"] > claim["owner"]),
+        contested=claim["owner"].between(1 - DOUBTFUL_BELOW, DOUBTFUL_BELOW),
+        marginal=(answer >= 0) & (confidence < DOUBTFUL_BELOW),
+        kept=(answer >= 0) & kept,
+        renamed=answer >= 0,
+        near=confidence < DOUBTFUL_BELOW,
+        companion=recurs,
+        alone=~recurs,
+    )
+    status = np.select(list(statuses.values()), list(statuses), "renamed")
+    return Answers(answer, confidence, runner_up, status, reason)
+
+
+def _name_probabilities(survey: Survey, claims: pd.DataFrame, filed: Table) -> Table:
     """The sum over people of P(the face shows the person) P(the person has the name)."""
     shape = survey.membership.shape[1], filed.shape[1]
     claims = claims.assign(has=claims["owner"] + claims["look"]).query("has > 1e-7")
@@ -31,7 +91,7 @@ def name_probabilities(survey: Survey, claims: pd.DataFrame, filed: Table) -> Ta
     return Table(P + table(np.arange(len(total)), -1, (1 - P.sum(axis=1)).clip(0), P.shape))
 
 
-def with_caution(survey: Survey, P: Table, filed: Table) -> tuple[Table, np.ndarray]:
+def _with_caution(survey: Survey, P: Table, filed: Table) -> tuple[Table, np.ndarray]:
     """On weak features, give back the names that the model takes on too little evidence.
 
     Also returns which faces those are. The model is not believed beyond odds of 1 / `MISTRUST`,
@@ -41,22 +101,22 @@ def with_caution(survey: Survey, P: Table, filed: Table) -> tuple[Table, np.ndar
         return P, np.zeros(P.shape[0], bool)
     rows, views = np.arange(P.shape[0]), survey.views
     given = best_names(P * filed + 1e-9 * filed)
-    answer, best, _ = best_two(P)
+    answer, best, _ = _best_two(P)
     votes = tally(views.neighbours, filed[views.first_face])
     lead = (votes[views.of_face, answer] - votes[views.of_face, given]).clip(0) * (answer >= 0)
-    least = MISTRUST * np.exp(-(lead**2) / 8)
+    least = MISTRUST * np.exp(-(lead**2) / NEIGHBOURS)  # Two agree by chance; six do not.
     favoured = np.log(P[rows, given].clip(least) / best) + survey.caution > 0
     unsettled = (given != answer) | ((best < LEVEL) & survey.weak)
     spared = favoured & unsettled & (given < P.shape[1] - 1)
-    return pulled(P, given, LEVEL * spared), spared
+    return _pulled(P, given, LEVEL * spared), spared
 
 
-def pulled(P: Table, names: np.ndarray, pull: np.ndarray) -> Table:
+def _pulled(P: Table, names: np.ndarray, pull: np.ndarray) -> Table:
     """The probabilities, with each row drawn some of the way towards one name."""
     return Table(P * (1 - pull)[:, None] + table(np.arange(len(pull)), names, pull, P.shape))
 
 
-def best_two(P: Table) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _best_two(P: Table) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each face's answer and its probability, and the likeliest other name."""
     ranked, probability = vote(np.arange(P.shape[0])[:, None], P, 3)
     ranked[ranked == P.shape[1] - 1] = -1

@@ -48,6 +48,8 @@ MISTRUST = 0.02
 """On weak features, a given name is never thought less likely than this."""
 UNREADABLE_DOUBT = 0.15
 """Taken off the confidence of a face that cannot be read, so that it is doubtful."""
+UNREADABLE_WEIGHT = 0.05
+"""What the photos of an unreadable group count for, in its support."""
 COPY_DISTANCE = 0.25
 """Faces are copies within this share of the cosine distance between one person's photos."""
 READABLE_SCORE = (0.8, 0.88)
@@ -64,9 +66,9 @@ RIVAL = 0.6
 """A second person is reported from this share of the owner's photos."""
 TOGETHER = 0.1
 """Each photo that shows two groups together multiplies the odds that they are one person."""
+COLLAGE_SHARE = 0.01
+"""The share of photos expected to show one person twice, before the crawl is seen."""
 LOOK_ALIKE_SHARE = 0.05
 """The share of people who are expected to be photographed beside a look-alike."""
-FOLLOW_ODDS = 2.0
-"""Log odds that a face follows a correction in its group; as much against, if it was sure."""
-APART = 2.0
-"""By this many deviations, corrected faces differ from an owner whose faces may follow them."""
+APART = 1.5
+"""Faces are no part of a group that they fit worse than usual by so many deviations."""

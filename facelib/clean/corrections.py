@@ -2,9 +2,10 @@
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from scipy.special import expit
 
-from facelib.clean.constants import APART, DOUBTFUL_BELOW, FOLLOW_ODDS, LEVEL
+from facelib.clean.constants import APART, DOUBTFUL_BELOW, LEVEL
 from facelib.clean.evidence import Sets, compare
 from facelib.clean.findings import found
 from facelib.clean.survey import Survey
@@ -28,12 +29,19 @@ def hand_over(claims: pd.DataFrame, names: np.ndarray, people: np.ndarray) -> pd
 
 
 def follow(
-    survey: Survey, fixed: np.ndarray, said: np.ndarray, answer: np.ndarray, confidence: np.ndarray
+    survey: Survey,
+    filed: sparse.csr_array,
+    fixed: np.ndarray,
+    said: np.ndarray,
+    answer: np.ndarray,
+    confidence: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The name towards which corrections pull each face, and how hard, from 0 to 1.
 
     The corrected faces of one person and name are compared as one set. It reaches the rest of
-    their group, and the doubtful faces that have one of them as a neighbour.
+    their group, and the doubtful faces that have one of them as a neighbour. The pull is the
+    probability that the face and the set are one person, times, if it would take a face from
+    a name, the probability that both are someone other than the name's person.
     """
     towards, pulls = said.copy(), fixed.astype(float)
     if not fixed.any():
@@ -53,25 +61,43 @@ def follow(
         pairs[key].to_numpy(int, copy=True) for key in ("face", "set", "name", "own", "person")
     )
 
+    if not len(face):
+        return towards, pulls
     view, each, together = views.of_face[face], Sets.of(views.Z), own == person
     group = np.where(own < len(survey.sets.sizes), own, -1)
     likeness, odds, _ = compare(each, view, corrected, which, face < 0, curves, c)
     to_group = compare(each, view, survey.sets, group, face >= 0, curves, c)[0]
     between = compare(corrected, which, survey.sets, group, together, curves, c)[0]
-    sure, differs = confidence[face] >= DOUBTFUL_BELOW, answer[face] != name
-    pull = expit(odds + np.where(together & ~(sure & differs), FOLLOW_ODDS, -FOLLOW_ODDS))
-
-    # A name's owner gives up only a part that is unlike the rest. Another look is such a part
-    # already, and goes once a third of it is corrected. A copy of a corrected face is doubted.
-    claims, (*_, same_mean, sd) = survey.claims, curves
-    owner = np.isin(own, claims.loc[(claims["owner"] > 0.5) & ~claims["level"], "person"])
-    nearer, unlike = (likeness - to_group) / sd, (to_group.clip(same_mean) - between) / sd
-    goes = _step(np.minimum(nearer - 0.5, unlike - APART))
-    share = corrected.sizes[which] / np.bincount(people)[own] * (together & ~owner)
-    goes = np.max([goes, (3 * share).clip(max=1) ** 4, _step(nearer - APART) / 3], axis=0)
     member = (survey.membership * label_matrix(people, survey.membership.shape[1])).sum(axis=1)
-    goes = np.where(sure | (member[view] >= DOUBTFUL_BELOW), goes, _step(nearer))
-    pull *= np.where(differs & (answer[face] >= 0) & (sure | owner) & (group >= 0), goes, 1)
+    sure, differs = confidence[face] >= DOUBTFUL_BELOW, answer[face] != name
+    firm = sure | (member[view] >= DOUBTFUL_BELOW)
+    # Two faces are seldom one person, unless they are firmly in one group.
+    pull = expit(odds + np.where(together & firm, 0, -np.log(len(people))))
+
+    # In deviations: how much nearer the face is to the set than to its own group, and how much
+    # less the set resembles that group than its members do.
+    to_group, between, sd = to_group.clip(-1), between.clip(-1), survey.scale.same_sd
+    usual = pd.Series(to_group).groupby(own).transform("mean").to_numpy()
+    nearer, unlike = (likeness - to_group) / sd, (usual - between) / sd
+    claims = survey.claims
+    owners = claims[(claims["owner"] > 0.5) & ~claims["level"]]
+    owner, named = np.isin(own, owners["person"]), answer[face] >= 0
+    # A named person gives up a face that is much nearer to the set. One or two typical faces may
+    # have been rejected as poor crops, so their copies are only doubted.
+    part = _step(nearer - APART) * np.where(
+        (corrected.sizes[which] > 2) | (unlike > APART), 1, 1 / 3
+    )
+    # A group without a sure name follows its typical members, and so does a sure second look once
+    # a third of it is corrected. Sure strangers join an owner only from that owner's folder.
+    whole = _step(APART - unlike) ** 2 * ~owner
+    share = corrected.sizes[which] / np.bincount(people)[own]
+    whole *= np.where(sure & named, (3 * share).clip(max=1) ** 4, 1)
+    at_home = pd.Series(filed[face, name] > 0).groupby([own, name]).transform("mean")
+    has_owner = np.isin(name, answer[np.isin(people[views.of_face], owners["person"])]) & (
+        name >= 0
+    )
+    whole *= ~(sure & ~named & has_owner & (at_home.to_numpy() <= 0.5))
+    pull *= np.where(differs & firm, np.maximum(part * named, whole), 1)
 
     likest = pd.Series(likeness).groupby(face).idxmax().to_numpy(int)
     towards[face[likest]], pulls[face[likest]] = (

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from facelib.clean.answers import best_two, name_probabilities, pulled, table, with_caution
+from facelib.clean.answers import answer_faces, table
 from facelib.clean.constants import DOUBTFUL_BELOW
-from facelib.clean.corrections import follow, hand_over, narrowed
-from facelib.clean.findings import findings_table, first_reason, unsettled
+from facelib.clean.corrections import hand_over, narrowed
+from facelib.clean.findings import findings_table, unsettled
 from facelib.clean.scale import Scale
 from facelib.clean.survey import Survey, one_per_face, survey_faces
 from facelib.errors import InputError
@@ -95,62 +95,23 @@ def decide_names(
     owns = _mask(owns, "owns", n) & (said >= 0)
     claims = survey.claims.assign(name=merged[survey.claims["name"]]).query("name >= 0")
     claims = hand_over(claims, said[owns], person[owns])
-    given = merged[survey.filed["name"]]
-    filed = table(survey.filed["face"], given, 1.0, (n, len(classes) + 1)).minimum(1)
+    shape = n, len(classes) + 1
+    filed = table(survey.filed["face"], merged[survey.filed["name"]], 1.0, shape).minimum(1)
 
-    P, spared = with_caution(survey, name_probabilities(survey, claims, filed), filed)
-    before, confidence, _ = best_two(P)
-    level = claims[claims["level"]]
-    undecided = np.isin(person, level["person"]) & np.isin(before, [-1, *level["name"]]) & ~spared
-    undecided |= survey.weak & (before < 0) & (given[:n] < 0)
-    confidence *= survey.legible[view] * ~undecided
-    towards, pull = follow(survey, fixed, said, before, confidence)
-    doubted = confidence < DOUBTFUL_BELOW
-
-    answer, confidence, runner_up = best_two(pulled(P, towards, pull))
-    followed = (pull > 0.5) & (answer == towards)
-    undecided &= ~followed
-    runner_up = np.where(undecided & (answer >= 0), answer, runner_up)
-    answer[undecided] = -1
-    twin = survey.look_alike[view] * (answer >= 0) * ~fixed / 2
-    confidence *= np.where(followed, 1, survey.legible[view]) * (1 - twin) * ~undecided
-
-    kept, recurs = filed[np.arange(n), answer] > 0, person < len(survey.sets.sizes)
-    statuses = {"undecided": undecided, "stranger": answer < 0, "corrected": fixed, "kept": kept}
-    claim = claims.groupby("person")[["owner", "look"]].max().reindex(person, fill_value=0)
-    reason = first_reason(
-        corrected=fixed,
-        look_alike=twin > 1 - DOUBTFUL_BELOW,
-        follows=followed & (doubted | (answer != before)),
-        contradicted=(pull > 1 - DOUBTFUL_BELOW) & (answer != towards) & (answer >= 0),
-        level=undecided,
-        weak=spared,
-        unreadable=survey.legible[view] < DOUBTFUL_BELOW,
-        look=(answer >= 0) & (claim["look"] > claim["owner"]),
-        contested=claim["owner"].between(1 - DOUBTFUL_BELOW, DOUBTFUL_BELOW),
-        marginal=(answer >= 0) & (confidence < DOUBTFUL_BELOW),
-        kept=(answer >= 0) & kept,
-        renamed=answer >= 0,
-        near=confidence < DOUBTFUL_BELOW,
-        companion=recurs,
-        alone=~recurs,
-    )
+    answers = answer_faces(survey, claims, filed, fixed, said)
     findings = unsettled(survey.findings, merged, person[fixed], said[owns])
     if (inherited := _mask(inherited, "inherited", n) & fixed).any():
-        findings = pd.concat([findings, narrowed(survey, inherited, fixed, answer)])
-    looks = survey.claims[survey.claims["look"] >= DOUBTFUL_BELOW]
-    whole = np.arange(survey.membership.shape[1])
-    whole[looks["person"]] = looks["main"]
+        findings = pd.concat([findings, narrowed(survey, inherited, fixed, answers.name)])
     return Cleaned(
-        labels=decode_labels(classes, answer),
-        confidence=confidence,
-        status=np.select(list(statuses.values()), list(statuses), "renamed"),
+        labels=decode_labels(classes, answers.name),
+        confidence=answers.confidence,
+        status=answers.status,
         findings=findings_table(findings, classes),
         duplicate_group=survey.duplicate_group,
         scale=survey.scale,
-        person=np.where(recurs, whole[person], -1),
-        runner_up=decode_labels(classes, runner_up),
-        reason=reason,
+        person=survey.person_of_face(),
+        runner_up=decode_labels(classes, answers.runner_up),
+        reason=answers.reason,
     )
 
 

@@ -12,11 +12,14 @@ from scipy.stats import binom
 
 from facelib.clean.constants import (
     CAUTION,
+    COLLAGE_SHARE,
+    DOUBTFUL_BELOW,
     LOOK_ALIKE_SHARE,
     READABLE_SCORE,
     RELIABLE,
     TUNED,
     UNREADABLE_DOUBT,
+    UNREADABLE_WEIGHT,
     Constants,
 )
 from facelib.clean.copies import Views, distinct_views, recurring
@@ -51,8 +54,8 @@ class Survey:
     """See `weigh_claims`."""
     look_alike: np.ndarray
     """(v,) the probability that a view's person is in its photo with a look-alike."""
-    legible: np.ndarray
-    """(v,) what is left of a confidence, where a face is hard to read or the features are weak."""
+    unreadable: np.ndarray
+    """(v,) whether a view is among faces that are alike only in being hard to read."""
     caution: float
     """Log odds in favour of a given name, because the features are weak."""
     findings: pd.DataFrame
@@ -60,9 +63,23 @@ class Survey:
     scale: Scale
     constants: Constants
 
+    def person_of_face(self) -> np.ndarray:
+        """(n,) as users see it: sure looks are their owner; one-offs and the unreadable are -1."""
+        looks = self.claims[self.claims["look"] >= DOUBTFUL_BELOW]
+        whole = np.arange(self.membership.shape[1])
+        whole[looks["person"]] = looks["main"]
+        recurs = (self.people < len(self.sets.sizes)) & ~self.unreadable
+        return np.where(recurs, whole[self.people], -1)[self.views.of_face]
+
     @property
     def weak(self) -> bool:
         return self.caution > 1
+
+    @property
+    def legible(self) -> np.ndarray:
+        """(n,) what is left of a confidence if a face is unreadable, or the features are weak."""
+        unreadable = self.unreadable[self.views.of_face]
+        return 1 - UNREADABLE_DOUBT * np.where(unreadable, 1, -np.expm1(-self.caution))
 
 
 def survey_faces(
@@ -116,17 +133,16 @@ def survey_faces(
     if detector_scores is not None:
         scores = one_per_face(detector_scores, "detector_scores", n)[views.first_face]
         mean = pd.Series(scores, dtype=float).groupby(people).mean().dropna()
-        readable[mean.index] = np.interp(mean, READABLE_SCORE, (0.05, 1))
+        readable[mean.index] = np.interp(mean, READABLE_SCORE, (UNREADABLE_WEIGHT, 1))
     unreadable = (readable[people] < 0.5) & (np.bincount(people)[people] > 2)
     claims = weigh_claims(filed, readable, sets, scale.curves, c)
     look_alike = _look_alikes(filed, people, fit)
     # Folders that look clean have more to lose than to gain.
     caution = CAUTION * max(RELIABLE - scale.separation, 0) ** 3 / max(1 - same_share, 0.1)
     findings = find_problems(claims, filed, look_alike > 0.5, unreadable, weak=caution > 1)
-    legible = 1 - UNREADABLE_DOUBT * np.where(unreadable, 1, -np.expm1(-caution))
     duplicates = recurring(views.of_face) if copies is None else known
     return Survey(
-        names, filed, views, people, sets, membership, claims, look_alike, legible, caution,
+        names, filed, views, people, sets, membership, claims, look_alike, unreadable, caution,
         findings, duplicates, scale, c,
     )  # fmt: skip
 
@@ -177,7 +193,7 @@ def _look_alikes(filed: pd.DataFrame, people: np.ndarray, fit: np.ndarray) -> np
     twice = again.groupby("person")["photo"].nunique()
     seen = filed.drop_duplicates(["person", "photo"])["person"].value_counts()
     photos = seen.loc[twice.index].to_numpy()
-    collages = (twice.sum() - twice + 0.5) / (seen[seen > 1].sum() - photos + 50).clip(50)
+    collages = (twice.sum() - twice + 1) / (seen[seen > 1].sum() - photos + 1 / COLLAGE_SHARE)
     # With a look-alike, any number of the photos is as likely as another to show both.
     odds = -np.log(photos + 1) - binom.logpmf(twice, photos, collages.clip(upper=0.99))
     odds = np.where(twice > collages * photos, odds + logit(LOOK_ALIKE_SHARE), -np.inf)

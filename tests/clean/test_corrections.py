@@ -44,7 +44,7 @@ def test_most_of_an_owner_can_be_taken_away_and_the_rest_keeps_the_name(name):
 
 def test_rejecting_a_look_alike_takes_the_others_of_them_out_of_the_name():
     X, y, truth = crawl((0, 0, 30))
-    X, y = np.vstack([X, blend(0, 900, 0.6, 8)]), np.append(y, [0] * 8)
+    X, y = np.vstack([X, blend(0, 900, 0.7, 8)]), np.append(y, [0] * 8)
     assert set(clean_labels(X, y).labels[-8:]) == {0}
     cleaned = corrected(X, y, slice(-3, None), -1)
     assert cleaned.labels.tolist() == [*truth, *[-1] * 8]

@@ -72,7 +72,8 @@ def _cards(gallery: Gallery, rows: pd.DataFrame) -> list[dict[str, Any]]:
     ours, thumbnails = place.notna().to_numpy(), np.full(len(rows), b"", object)
     thumbnails[ours] = gallery.thumbnails(place[ours].to_numpy(int))
     thumbnails[~ours] = cut_thumbnails(rows[~ours], Path.cwd())
-    stored = faces.reindex(place).astype(object).fillna("").to_dict("records")
+    stored = faces.reindex(place).to_dict("records")
+    stored = [{k: "" if pd.isna(v) else v for k, v in face.items()} for face in stored]
     return [
         face | row | {"jpeg": base64.b64encode(jpeg).decode()}
         for face, row, jpeg in zip(stored, rows.to_dict("records"), thumbnails, strict=True)

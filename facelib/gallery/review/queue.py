@@ -62,9 +62,8 @@ def review_queue(faces: pd.DataFrame, findings: pd.DataFrame) -> list[Question]:
     questions += [*promoted.values(), *(q for i, q in enumerate(doubts) if i not in promoted)]
 
     for name in dict.fromkeys(columns.name[unreadable]):
-        rows = np.flatnonzero(unreadable & (columns.name == name))
-        names = [name] if name else []
-        questions.append(replace(columns.question(rows), kind="hard_to_read", names=names))
+        question = columns.question(np.flatnonzero(unreadable & (columns.name == name)))
+        questions.append(replace(question, kind="hard_to_read", names=[name] if name else []))
     return questions + _spot_checks(columns, free & ~columns.doubtful)
 
 

@@ -36,13 +36,14 @@ class Session:
         """The state of gallery.npz when the gallery last agreed with it."""
 
     def receive(self, request: Message) -> None:
-        work, pool = {
+        methods: dict[str, tuple[Callable[..., Any], ThreadPoolExecutor | None]] = {
             "record": (self._record, None),
             "open": (self._open, self._reading),
             "state": (self._state, self._deciding),
             "chunk": (self._chunk, self._reading),
             "photo": (self._photo, self._reading),
-        }[request["method"]]
+        }
+        work, pool = methods[request["method"]]
         if pool:
             pool.submit(self._answer, work, request)
         else:

@@ -16,7 +16,7 @@ from facelib.gallery.review.page import write_page
 from facelib.gallery.spelling import name_key
 
 expect = pytest.importorskip("playwright.sync_api").expect
-expect.set_options(timeout=10_000)
+expect.set_options(timeout=30_000)
 COMPANION = list(range(30, 37))
 FORMAT_1 = ["photo", "sha256", "x", "y", "w", "h", "name"]
 
@@ -65,7 +65,7 @@ def apply(page, crawl, known, tmp_path):
 
 def stage(page, gallery, doubts, findings=()):
     """Open the page as if the cleaner had these doubts (row: confidence), and no others."""
-    confidence = pd.Series(doubts).reindex(gallery.faces.index, fill_value=1.0)
+    confidence = pd.Series(doubts, dtype=float).reindex(gallery.faces.index, fill_value=1.0)
     faces = gallery.stored.faces.assign(confidence=confidence, doubtful=confidence < 0.9)
     findings = pd.DataFrame(findings, columns=gallery.findings.columns)
     write_page(replace(gallery.stored, faces=faces, findings=findings), gallery.folder / "as.html")

@@ -3,13 +3,15 @@
 import json
 import os
 import queue
+import shutil
 import signal
+from pathlib import Path
 
 import pytest
 
 from experiments.benchmarks import browser as lab
 from facelib.gallery import folders
-from facelib.gallery.gallery import Gallery, clean_photos
+from facelib.gallery.gallery import Gallery, clean_photos, open_gallery
 from facelib.gallery.review.session import Session
 from facelib.gallery.store import load_gallery
 
@@ -108,9 +110,13 @@ def test_a_review_in_jupyterlab_stores_every_decision(browser, known, crawl, tmp
 
 @pytest.fixture
 def ask(known):
-    """Send a request to a session, and return the queue that its reply will arrive in."""
+    return session_of(known)
+
+
+def session_of(gallery):
+    """What sends a request to a session, and returns the queue that its reply will arrive in."""
     replies = {}
-    session = Session(known, lambda reply: replies[reply["ticket"]].put(reply))
+    session = Session(gallery, lambda reply: replies[reply["ticket"]].put(reply))
 
     def send(method, **options):
         replies[ticket := len(replies)] = queue.Queue()
@@ -146,3 +152,16 @@ def test_a_failure_reaches_the_page(known, ask):
     (known.folder / folders.CORRECTIONS_FILE).write_text("broken")
     rows = [{"action": "merge", "old_name": "Ada", "name": "Lovelace"}]
     assert folders.CORRECTIONS_FILE in ask("record", rows=rows).get_nowait()["error"]
+
+
+def test_a_gallery_of_the_first_format_is_reviewed_with_its_pictures(tmp_path):
+    old = Path(__file__).parents[1] / "format1/with-page"
+    gallery = open_gallery(shutil.copytree(old, tmp_path / "old"))
+    ask = session_of(gallery)
+    opened = ask("open").get(timeout=30)["result"]
+    layout = json.loads(opened["layout"])["id"]
+    before = ask("chunk", index=0, layout=layout).get(timeout=30)["result"][1:]
+    assert len(before) == len(gallery.faces) and all(before)
+    ask("record", rows=gallery.faces[:1].assign(name="New", action="name").to_dict("records"))
+    assert "New" in ask("state", known=opened["digests"]).get(timeout=60)["result"]["answers"]
+    assert ask("chunk", index=0, layout=layout).get(timeout=30)["result"][1:] == before

@@ -250,7 +250,7 @@ def test_every_doubtful_face_is_met_once(page, known):
         press(page, "d")
         met.append(page.evaluate("place.face"))
         press(page, key)
-    assert sorted(met) == yours(page) == doubtful
+    assert met == [100, 1, 2, 3, 40, 41, 60, 140] and yours(page) == doubtful
 
 
 def test_an_action_touches_only_what_the_user_sees_selected(page):

@@ -14,14 +14,12 @@ from facelib.refine.labels import label_matrix
 from facelib.search.neighbors import nearest
 from facelib.search.vote import best_names
 
-_CENTRES: Record = {"easy": {"scale": 2, "informative": 32}, "hard": {"scale": 1.35}}
 _SAMPLED = 1000
 
 
 def million(sizes: Sizes) -> Record:
     """The graph and SRF, with the same index settings at every size."""
-    easy = [isolated(_graph_and_srf, m, "easy") for m in sizes.scaling]
-    return {"easy": easy, "hard": isolated(_graph_and_srf, sizes.scaling[-1], "hard")}
+    return {"easy": [isolated(_graph_and_srf, m) for m in sizes.scaling]}
 
 
 def cleaning(sizes: Sizes) -> Record:
@@ -34,9 +32,9 @@ def _warm_up() -> None:
     nearest(gaussian_faces(20).X, 5, method="approximate")
 
 
-def _graph_and_srf(m: int, centres: str) -> Record:
+def _graph_and_srf(m: int) -> Record:
     _warm_up()
-    faces = gaussian_faces(m, dimensions=128, **_CENTRES[centres])
+    faces = gaussian_faces(m, dimensions=128, scale=2, informative=32)
     search, (distances, found) = timed(lambda: nearest(faces.X, 5, method="approximate"))
     weights, W = timed(lambda: neighbor_graph(distances, found))
     solve, result = solved((W, label_matrix(faces.given, m)), 1)

@@ -78,7 +78,7 @@ GRAPHLEARNING = [
     partial(graphlearning, width=width, method=method, **options)
     for width in _WIDTHS
     for method, grid in [
-        ("randomwalk", [{"alpha": alpha} for alpha in (0.8, 0.9, 0.95)]),
+        ("randomwalk", [{"alpha": alpha} for alpha in (0.8, 0.9, 0.95, 0.98)]),
         ("poisson", [{}, *_STOPPED_POISSON]),
     ]
     for options in grid

@@ -24,6 +24,14 @@ def test_weak_features_do_no_harm_where_the_papers_method_does():
     assert min(gain(draw, peers.plain) for draw in weak) < -15
 
 
+def test_few_weak_faces_per_name_keep_their_right_labels():
+    for seed in range(12):
+        faces = gaussian_faces(20, 4, scale=0.3, noise=0, seed=seed)
+        assert (
+            LabelRefiner().fit(faces.X, faces.truth).transduction_ == faces.truth
+        ).mean() >= 0.95
+
+
 def test_it_matches_label_spreading_at_its_best_stop():
     draw = draws.gaussians(100, seed=0)
     spreading = [method for method in peers.SPREADING if method.keywords["alpha"] == 0.9]

@@ -61,13 +61,17 @@ def yaw_errors() -> pd.Series:
 
 
 def overlap_errors() -> pd.DataFrame:
-    """Shared people found, and false pairs, for each least similarity."""
-    tables = two_collections(datasets.lfw(), 0, validation=True)
+    """Shared people found, and false pairs, for each least similarity, over four draws."""
+    return pd.concat(map(_overlap_scores, range(10, 14))).groupby(level=0).sum()
+
+
+def _overlap_scores(seed: int) -> pd.DataFrame:
+    tables = two_collections(datasets.lfw(), seed, validation=True)
     with tempfile.TemporaryDirectory() as folder:
         a, b = (clean_photos(table, Path(folder, str(i))) for i, table in enumerate(tables))
     names = [gallery.faces["name"].to_numpy() for gallery in (a, b)]
     people = match_people(names[0], a.embeddings, names[1], b.embeddings, b.stored.scale)
-    limits = np.arange(40, 85, 5) / 100
+    limits = np.arange(56, 76, 2) / 100
     scores = [score_people(people[people["similarity"] >= limit], *tables) for limit in limits]
     return pd.DataFrame(scores, limits)
 

@@ -21,7 +21,7 @@ from facelib.search.neighbors import nearest
 if TYPE_CHECKING:
     from facelib.gallery.gallery import Gallery
 
-SAME_PERSON = 0.68
+SAME_PERSON = 0.64
 """The least `similarity` of a shared person. It is the middle of the best range that
 `python -m experiments.export.tune` finds."""
 

@@ -69,19 +69,21 @@ def _graph(draw: Draw, width: float) -> sparse.csr_matrix:
     return sparse.csr_matrix(neighbor_graph(*draw.neighbors, sigma))
 
 
-_STOPPED_POISSON = [{"solver": "gradient_descent", "min_iter": n, "max_iter": n} for n in (3, 5, 8)]
+_GRAPHLEARNING_OPTIONS: list[dict[str, Any]] = [
+    *({"method": "randomwalk", "alpha": alpha} for alpha in (0.8, 0.9, 0.95, 0.98)),
+    {"method": "poisson"},
+    *(
+        {"method": "poisson", "solver": "gradient_descent", "min_iter": steps, "max_iter": steps}
+        for steps in (3, 5, 8)
+    ),
+]
 SPREADING = [
     partial(label_spreading, width=width, alpha=alpha, steps=steps)
     for width, alpha, steps in product(_WIDTHS, (0.6, 0.8, 0.9, 0.99), STOPS)
 ]
 GRAPHLEARNING = [
-    partial(graphlearning, width=width, method=method, **options)
-    for width in _WIDTHS
-    for method, grid in [
-        ("randomwalk", [{"alpha": alpha} for alpha in (0.8, 0.9, 0.95, 0.98)]),
-        ("poisson", [{}, *_STOPPED_POISSON]),
-    ]
-    for options in grid
+    partial(graphlearning, width=width, **options)
+    for width, options in product(_WIDTHS, _GRAPHLEARNING_OPTIONS)
 ]
 
 

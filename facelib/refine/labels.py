@@ -18,7 +18,7 @@ def encode_labels(y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         raise InputError(f"y must hold one label a face, but has shape {labels.shape}")
     # Among strings, NumPy would spell a NaN out as the name "nan".
     cells = np.asarray(y, dtype=object)
-    present = np.flatnonzero(~(pd.isna(cells) | np.ma.getmask(y)))  # type: ignore[arg-type]
+    present = np.flatnonzero(~(pd.isna(cells) | np.ma.getmask(y)))
     if len(present) < len(labels):
         labels = cells[present]
         if _no_name(labels) == -1:

@@ -91,7 +91,7 @@ def relabel(
     votes.data = np.log1p(votes.data / settings.knee)
 
     winners, most = _most(votes)
-    mixing = _mixing(winners, indices, _reach(distances, np.count_nonzero(shares)))
+    mixing = _mixing(winners, indices, _reach(distances, int(np.count_nonzero(shares))))
     trust, caution = settings.trust * (1 - mixing) ** 2, settings.caution * mixing**2
     noise, sharpness = _fit(votes, Y, shares, settings.sharpness, trust, caution)
 

@@ -95,7 +95,7 @@ def _compare(
         for eight in range(len(eights)):
             marked = eights[eight]
             while marked:
-                j = 8 * eight + np.int64(trailing_zeros(marked)) // 8
+                j = 8 * eight + np.int64(trailing_zeros(marked)) // 8  # type: ignore[assignment, call-arg]
                 marked &= marked - np.uint64(1)
                 if theirs[j] - row[j] < costs[i, last]:
                     insert(costs, indices, i, theirs[j] - row[j], left + j)

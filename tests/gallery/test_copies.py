@@ -98,11 +98,11 @@ def test_a_boundary_limits_the_search_to_pairs_across_it(shots):
     assert groups.tolist() == [-1, -1, 0, -1, -1, 0]
 
 
-@pytest.mark.parametrize("dimensions", [2, 7, 128])
-def test_without_pixels_it_warns_and_joins_only_nearly_equal_rows(dimensions):
+@pytest.mark.parametrize("dimensions, noise", [(2, 0), (7, 0.01), (128, 0.3)])
+def test_without_pixels_it_warns_and_joins_only_nearly_equal_rows(dimensions, noise):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(20, dimensions)).repeat(60, axis=0) + rng.normal(size=(1200, dimensions))
-    X[-1] = X[0] + rng.normal(size=dimensions) * dimensions / 1e6
+    X[-1] = X[0] + rng.normal(size=dimensions) * noise
     faces = pd.DataFrame(dict.fromkeys(["x", "y", "w", "h", "width", "height"], [50] * 1200))
     with pytest.warns(UserWarning, match="1,200 of 1,200 faces have no photo at hand"):
         groups = find_copies(

@@ -92,3 +92,11 @@ def test_right_corrections_spoil_no_sure_face():
             after = decide_names(survey, truth, mask(1000, rng.choice(offered, count)))
             assert (after.labels == truth)[sure].all()
             assert (after.person == before.person).all()
+
+
+def test_a_group_follows_only_a_typical_face():
+    X, y, truth = crawl((100, 0, 8))
+    X, y = np.vstack([X, blend(100, 900, 0.7, 1)]), np.append(y, 0)
+    person = clean_labels(X, y).person
+    assert person[-1] == person[-2]
+    assert corrected(X, y, [-1], 0).labels.tolist() == [*truth, 0]

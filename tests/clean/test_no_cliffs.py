@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from facelib.clean.labels import clean_labels, decide_names, survey_faces
-from tests.clean.made_up import blend, crawl, faces_of, found, noisy
+from tests.clean.made_up import CENTRES, blend, crawl, faces_of, found, noisy
 
 seeds = pytest.mark.parametrize("seed", range(2))
 
@@ -33,7 +33,7 @@ def test_a_huge_clean_folder_changes_no_other_answer():
 
 
 @seeds
-@pytest.mark.parametrize(("dimensions", "noise"), [(2, 0.5), (7, 0.5), (7, 1), (7, 2), (64, 3)])
+@pytest.mark.parametrize(("dimensions", "noise"), [(2, 0.5), (7, 0.5), (7, 1), (7, 2), (128, 6)])
 def test_right_labels_on_weak_features_stay_right(seed, dimensions, noise):
     X, y, _ = noisy(noise, seed, dimensions, swapped=0, strangers=0)
     cleaned = clean_labels(X, y)
@@ -91,8 +91,10 @@ def test_faces_that_the_model_cannot_read_do_not_take_a_name():
 def test_nobody_in_a_crowd_is_named(names):
     owners = np.repeat(np.arange(names), 12)
     X, y = faces_of([*owners, *range(500, 750)]), np.append(owners, [0] * 250)
+    X[len(owners) :] += 0.8 * CENTRES[999]  # Tiny faces resemble each other.
     cleaned = clean_labels(X, y, np.arange(len(y)).clip(max=len(owners)))
     assert cleaned.labels.tolist() == [*owners, *[-1] * 250]
+    assert cleaned.scale.same_mean == pytest.approx(1 / (1 + 0.75**2), abs=0.05)
 
 
 def test_a_folder_that_was_copied_into_another_is_reported():

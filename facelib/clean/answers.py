@@ -1,6 +1,6 @@
 """Each face's probability of each name: a sparse table whose last column, -1, is nobody listed."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from facelib.clean.findings import first_reason
 from facelib.clean.survey import Survey
 from facelib.search.vote import best_names, tally, vote
 
-Table = sparse.csr_array
+Table: TypeAlias = sparse.csr_array
 
 
 def table(rows: ArrayLike, names: ArrayLike, values: ArrayLike, shape: tuple[int, int]) -> Table:

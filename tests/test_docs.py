@@ -1,4 +1,4 @@
-"""The manual's examples and commands run, its links lead somewhere, and its reference is current."""
+"""The manual's examples run, its links lead somewhere, and its reference is current."""
 
 import doctest
 import os

@@ -17,7 +17,7 @@ from filelock import FileLock
 from facelib import files
 from facelib.errors import InputError
 from facelib.gallery.crawl import BOX, read_box
-from facelib.gallery.folders import CORRECTIONS_FILE
+from facelib.gallery.folders import CORRECTIONS_FILE, CORRECTIONS_LOCK
 from facelib.gallery.spelling import name_key, usual_spellings
 
 FORMAT_1_COLUMNS = ["photo", "sha256", *BOX, "name"]
@@ -71,7 +71,7 @@ def add_to_log(
     new = _with_hashes(new, faces)
     # What a saved page only repeats of its gallery must not overrule anything stored since.
     repeated = new.get("applied", pd.Series(False, new.index))
-    with FileLock(folder / ".facelib-corrections-lock"):
+    with FileLock(folder / CORRECTIONS_LOCK):
         before = read_log(folder, copy)
         log = pd.concat([new[repeated], before, new[~repeated]])[COLUMNS]
         log = _respelt(log, listed).drop_duplicates(_ABOUT, keep="last")

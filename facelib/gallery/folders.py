@@ -10,6 +10,7 @@ from facelib.errors import InputError
 
 GALLERY_FILE = "gallery.npz"
 CORRECTIONS_FILE = "stored-corrections.csv"
+CORRECTIONS_LOCK = ".facelib-corrections-lock"
 GALLERY_MARK = ".facelib-gallery"
 EXPORT_MARK = ".facelib-export"
 _LOCK = ".facelib-lock"
@@ -44,8 +45,12 @@ def writing(folder: Path) -> Iterator[None]:
         warnings.warn(f"another run is writing to {folder}; waiting for it", stacklevel=1)
         lock.acquire()
     try:
-        for draft in folder.glob(f".partial-{'[0-9a-f]' * 32}*"):
-            draft.unlink()
+        drafts = list(folder.glob(f".partial-{'[0-9a-f]' * 32}*"))
+        if drafts and (folder / CORRECTIONS_LOCK).exists():
+            with FileLock(folder / CORRECTIONS_LOCK):
+                pass  # A correction that was being stored has now replaced its draft.
+        for draft in drafts:
+            draft.unlink(missing_ok=True)
         yield
     finally:
         lock.release()

@@ -103,6 +103,8 @@ def test_nothing_changed_is_seen_without_numpy_even_inside_the_photos(photos, fe
 
 @pytest.mark.parametrize("lost", ["faces.csv", "review.html", "review-files/faces-*"])
 def test_a_lost_file_is_restored(gallery, photos, facelib, lost):
+    (gallery / "skipped.csv").unlink()  # The page of a first run also lists that run's changes.
+    facelib("clean", photos, "--out", gallery)
     (path,) = gallery.glob(lost)
     before = path.read_bytes()
     path.unlink()

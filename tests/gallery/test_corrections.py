@@ -1,4 +1,5 @@
-from concurrent.futures import ThreadPoolExecutor
+import os
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 
 import pandas as pd
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 
 from facelib.errors import InputError
 from facelib.gallery import corrections as c
+from facelib.gallery import folders
 
 A, B = "a" * 64, "b" * 64
 HEADER = "photo,sha256,x,y,w,h,name\n"
@@ -138,3 +140,14 @@ def test_writers_side_by_side_lose_no_row(tmp_path):
 def test_of_two_faces_cheek_to_cheek_a_row_reaches_only_its_own():
     faces = FACES[:2].assign(x=[0, 15])
     assert c.match_faces(faces[1:], faces)[0].tolist() == [-1, 0]
+
+
+def test_a_run_that_starts_leaves_the_draft_of_a_correction(tmp_path, monkeypatch):
+    def start_a_run():
+        with folders.writing(tmp_path):
+            pass
+
+    with ThreadPoolExecutor(1) as pool:
+        # Between writing the draft and renaming it.
+        monkeypatch.setattr(os, "fsync", lambda _: wait([pool.submit(start_a_run)], timeout=0.3))
+        assert len(read(tmp_path, f"{HEADER},{A},0,0,50,50,Ada")) == 1

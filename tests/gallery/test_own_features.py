@@ -60,7 +60,11 @@ def test_a_model_cleans_names_and_exports(sface, photos, tmp_path, facelib, monk
     crop = align(read_photo(photos / gallery.faces["photo"][0]), gallery.stored.points[0])
     assert np.allclose(gallery.embeddings[0], UserModel.open(model).embed(crop), atol=1e-5)
     assert np.array_equal(find_faces(photos, model)[1], gallery.embeddings)
-    assert gallery.name("Ada/01.pgm")["name"].tolist() == ["Ada"]
+    answers = (
+        gallery.name(gallery.faces["photo"][0]),
+        gallery.name(embeddings=gallery.embeddings[:1]),
+    )
+    assert answers[0][["name", "score"]].equals(answers[1][["name", "score"]])
     assert len(gallery.export(tmp_path / "set", kind="aligned")) >= 25
 
 

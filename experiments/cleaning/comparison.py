@@ -33,6 +33,7 @@ _PARTS: dict[str, dict[str, Any]] = {
     "faces move to likelier people": {"survey._MOVES": 0},
     "a face may be in another look": {"people.likeliest_share": lambda *_: 1e-12},
     "a group may be another look": {"owners.likeliest_share": lambda *_: 1e-12},
+    "near misses are doubted": {"survey.doubt_near_misses": lambda membership, *_: membership},
     "which faces share a photo": {},
 }
 

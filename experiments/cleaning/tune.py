@@ -23,6 +23,9 @@ GRID = {
     "look_mean": (0.15, 0.25, 0.35, 0.45, 0.55),
     "look_sd": (0.1, 0.15, 0.2, 0.25, 0.35, 0.45),
     "hard_share": (0.001, 0.002, 0.005, 0.01, 0.02, 0.05),
+    "miss_depth": (2.5, 3, 3.5, 4, 4.5),
+    "miss_sd": (0.5, 0.7, 1),
+    "miss_share": (0.01, 0.03, 0.1, 0.3),
     "look_share": (0.003, 0.01, 0.03, 0.1, 0.3),
     "one_off_share": (0.0003, 0.001, 0.003, 0.01, 0.03),
     "visitor_share": (0.04, 0.08, 0.15, 0.3, 0.6),
@@ -37,12 +40,13 @@ def loss(trials: Iterable[Trial], constants: Constants) -> float:
     return sum(log_loss(decide_names(survey), truth) for survey, truth in surveys)
 
 
-def search(trials: list[Trial], best: Constants, rounds: int) -> Constants:
+def search(trials: list[Trial], best: Constants, rounds: int, names: list[str]) -> Constants:
     """Walk each constant along its grid for as long as the loss falls."""
     least = loss(trials, best)
     for _ in range(rounds):
         before = best
-        for name, grid in GRID.items():
+        for name in names:
+            grid = GRID[name]
             start = grid.index(getattr(best, name))
             for steps in (grid[start + 1 :], grid[:start][::-1]):
                 for value in steps:
@@ -61,10 +65,12 @@ def search(trials: list[Trial], best: Constants, rounds: int) -> Constants:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3, help="passes over all the constants")
+    parser.add_argument("--only", nargs="+", choices=GRID, default=list(GRID), metavar="NAME")
+    args = parser.parse_args()
     sharp = simulated(lfw(), "sface", VALIDATION, Size(70, 10, 40))
     trials = make_trials(sharp, range(1)) | make_trials(blurred(VALIDATION, 70), range(2))
     trials |= make_trials(web_photos(VALIDATION), range(3))
-    print(search(list(trials.values()), TUNED, parser.parse_args().rounds))
+    print(search(list(trials.values()), TUNED, args.rounds, args.only))
 
 
 if __name__ == "__main__":

@@ -40,8 +40,9 @@ def reproduce(profile: str, only: Sequence[str] = ()) -> bool:
             flush=True,
         )
         # Timed ones go first: with all cores, they fill the feature cache for the others.
-        failed = _run_each([job for job in jobs if tagged(job.notebook, "timed")], alone=True)
-        others = [job for job in jobs if not tagged(job.notebook, "timed")]
+        timed = [job for job in jobs if setting.profile == "full" and tagged(job.notebook, "timed")]
+        failed = _run_each(timed, alone=True)
+        others = [job for job in jobs if job not in timed]
         others = [
             replace(job, processes=_share(setting.profile, len(others)))
             for job in sorted(others, key=_expected_seconds, reverse=True)

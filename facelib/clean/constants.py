@@ -23,6 +23,12 @@ class Constants(NamedTuple):
     """Its deviation, in the same unit."""
     hard_share: float = 0.01
     """Of a person's faces, the share expected in another look before the crawl is seen."""
+    miss_depth: float = 3.5
+    """How many deviations less than usual an owner's rejected view resembles that owner."""
+    miss_sd: float = 0.5
+    """Its deviation, in the same unit."""
+    miss_share: float = 0.1
+    """The share of such views expected among the faces seen once."""
     look_share: float = 0.01
     """The same for a folder's other groups: the share that are looks of its owner."""
     one_off_share: float = 0.001

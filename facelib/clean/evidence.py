@@ -1,7 +1,4 @@
-"""How strongly two sets of faces suggest one person, and the grouping that follows from that.
-
-The kernels share a file because Numba recompiles a kernel only when its own file changes.
-"""
+"""How strongly two sets of faces suggest one person, and the grouping that follows from that."""
 
 from typing import NamedTuple, Self
 

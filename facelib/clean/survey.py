@@ -25,6 +25,7 @@ from facelib.clean.constants import (
 from facelib.clean.copies import Views, distinct_views, recurring
 from facelib.clean.evidence import Sets
 from facelib.clean.findings import find_problems
+from facelib.clean.near_misses import doubt_near_misses
 from facelib.clean.owners import weigh_claims
 from facelib.clean.people import group_views, second_appearances, weigh_views
 from facelib.clean.scale import Scale, estimate_scale
@@ -136,6 +137,7 @@ def survey_faces(
         readable[mean.index] = np.interp(mean, READABLE_SCORE, (UNREADABLE_WEIGHT, 1))
     unreadable = (readable[people] < 0.5) & (np.bincount(people)[people] > 2)
     claims = weigh_claims(filed, readable, sets, scale.curves, c)
+    membership = doubt_near_misses(membership, views.Z, sets, filed, claims, scale.curves, c)
     look_alike = _look_alikes(filed, people, fit)
     # Folders that look clean have more to lose than to gain.
     caution = CAUTION * max(RELIABLE - scale.separation, 0) ** 3 / max(1 - same_share, 0.1)

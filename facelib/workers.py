@@ -49,7 +49,9 @@ def run_all(
     yield from progress(results, label, len(items))
 
 
-def progress(items: Iterable[Item], label: str, total: int | None = None) -> Iterable[Item]:
+def progress(
+    items: Iterable[Item], label: str, total: int | None = None, **style: Any
+) -> Iterable[Item]:
     """``items``, with a bar on a terminal or in a notebook cell once they have taken a moment.
 
     The bar is text, which needs no widgets. TQDM_DISABLE=1 hides it.
@@ -58,7 +60,21 @@ def progress(items: Iterable[Item], label: str, total: int | None = None) -> Ite
     if not in_notebook and not sys.stderr.isatty():
         return items
     stream = sys.stdout if in_notebook else sys.stderr  # A notebook paints stderr as a warning.
-    return tqdm(items, label, total, leave=False, file=stream, delay=0.5, mininterval=0.25)
+    return tqdm(items, label, total, leave=False, file=stream, delay=0.5, mininterval=0.25, **style)
+
+
+@contextmanager
+def busy(label: str) -> Iterator[None]:
+    """The same for work that has no steps to count: show how long it has been going."""
+    done = threading.Event()
+    ticks = progress(iter(lambda: done.wait(2), True), label, bar_format="{desc}: {elapsed}")
+    clock = threading.Thread(target=list, args=(ticks,), daemon=True)
+    clock.start()
+    try:
+        yield
+    finally:
+        done.set()
+        clock.join()
 
 
 def _on_cores(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:

@@ -2,10 +2,11 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
-from facelib.workers import run_all
+from facelib.workers import busy, run_all
 
 SCRIPT = """
 import time
@@ -78,3 +79,16 @@ def test_progress_shows_in_a_notebook_cell():
     streams = [output for output in shown if "text" in output]
     assert {output["name"] for output in streams} == {"stdout"}
     assert any("naps" in output["text"] and "/3" in output["text"] for output in streams)
+
+
+def test_long_work_without_steps_shows_its_time_on_a_terminal(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    with busy("Quick"):
+        pass
+    assert "Quick" not in capsys.readouterr().err
+    with busy("Slow"):
+        said, deadline = "", time.monotonic() + 30
+        while "Slow: 00:" not in said and time.monotonic() < deadline:
+            time.sleep(0.1)
+            said += capsys.readouterr().err
+    assert "Slow: 00:" in said

@@ -47,7 +47,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
         if name in argv[:1]:
             module = importlib.import_module(f"facelib.cli.{_MODULES.get(name, name)}")
             module.add_arguments(command)
-            flags = {a.dest: (a.option_strings or [a.metavar])[-1] for a in command._actions}
+            flags = {a.dest: (a.option_strings or [str(a.metavar)])[-1] for a in command._actions}
             command.set_defaults(run=module.run, shell_words=_SHELL_WORDS | flags)
     return parser.parse_args(argv)
 

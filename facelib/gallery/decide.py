@@ -1,5 +1,7 @@
 """Give a gallery's faces their names, under its corrections, and say what that changed."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -55,14 +57,15 @@ def decide(found: Found, surveyed: Survey, log: pd.DataFrame, before: Stored | N
         for name in found.listed
         if name not in with_faces
     ]
-    answers = {
+    answers: dict[str, Any] = {
         "faces": faces,
         "scale": cleaned.scale,
         "findings": pd.DataFrame(findings, columns=cleaned.findings.columns).astype({"faces": int}),
         "changes": changes(before, faces),
         "log": log,
+        "chunks": found.chunks if isinstance(found, Stored) else [],
     }
-    return Stored(**({"chunks": []} | field_values(found) | answers))
+    return Stored(**(field_values(found) | answers))
 
 
 def changes(before: Stored | None, faces: pd.DataFrame) -> pd.DataFrame:

@@ -61,9 +61,7 @@ def name(
     the ``face``. The name ``""`` at rank 1 means nobody listed.
     """
     stored, top = gallery.stored, as_count(top, "`top`")
-    if (photos is None) == (embeddings is None):
-        raise InputError("give either `photos` or `embeddings`")
-    if photos is not None:
+    if photos is not None and embeddings is None:
         listed = list(dict(list_photos(photos)).items())
         prepared = prepare(kept_features(stored, gallery.folder), [], stored.fitted)
         if prepared.pipeline.key != stored.pipeline:
@@ -72,7 +70,7 @@ def name(
                 "run `clean_photos` into it again, which keeps its corrections"
             )
         faces, Q = _faces_in(listed, prepared)
-    else:
+    elif embeddings is not None and photos is None:
         Q = read_embeddings(embeddings)
         if Q.shape[1] != stored.embeddings.shape[1]:
             raise InputError(
@@ -80,6 +78,8 @@ def name(
                 f"but this gallery's have {stored.embeddings.shape[1]}"
             )
         faces = pd.DataFrame(index=range(len(Q)), columns=BOX, dtype="Int64").assign(photo="")
+    else:
+        raise InputError("give either `photos` or `embeddings`")
     labels = stored.faces["name"].to_numpy(object)
     names, scores = name_faces(stored.embeddings, labels, stored.scale, Q, top)
     face, rank = np.indices(names.shape).reshape(2, -1)

@@ -41,7 +41,7 @@ def show(gallery: Gallery, which: str | Rows | None, limit: int) -> Pictures:
         name = spelt(which, [*faces["given_name"].unique(), *faces["name"].unique(), ""])
         rows = faces[(faces["name"] == name) | (faces["given_name"] == name)]
         # What stays under the name comes first.
-        rows = rows.iloc[np.argsort(rows["name"] != name, kind="stable").to_numpy()]
+        rows = rows.iloc[np.argsort(rows["name"].to_numpy() != name, kind="stable")]
     else:
         rows = faces if which is None else rows_of(faces, which)
     cards = _cards(gallery, rows[: as_count(limit, "`limit`")])

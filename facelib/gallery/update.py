@@ -22,6 +22,7 @@ from facelib.gallery.stamp import Stamp, file_state
 from facelib.gallery.store import Damaged, Found, Stored, load_gallery, salvage_log, save_gallery
 from facelib.gallery.summary import summary
 from facelib.gallery.thumbnails import write_chunks
+from facelib.workers import busy
 
 
 def update_gallery(
@@ -45,8 +46,10 @@ def update_gallery(
         found, thumbnails = from_photos(crawl, out, features or "sface", fitted, scheduler)
     if previous:
         _warn_of_losses(previous, found, out)
-    found = with_measures(found, thumbnails, previous)
-    surveyed = survey(found)
+    with busy(f"Finding the copies among {len(found.faces):,} faces"):
+        found = with_measures(found, thumbnails, previous)
+    with busy("Grouping the faces into people"):
+        surveyed = survey(found)
 
     (out / GALLERY_MARK).touch()
     log.add_to_log(out, copy, new, found.faces, found.listed)

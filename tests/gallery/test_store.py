@@ -52,6 +52,12 @@ def test_a_stored_gallery_holds_what_its_faces_csv_says(folder):
     assert sorted(folder.iterdir()) == before
 
 
+def test_format_2_keeps_its_merge_and_takes_a_new_correction(tmp_path):
+    gallery = open_gallery(shutil.copytree(OLD.with_name("format2"), tmp_path / "gallery"))
+    assert sorted(gallery.corrections["action"]) == ["merge", "name", "name", "owner"]
+    assert set(gallery.withdraw("Ada")["was"]) == {"Ada L"}
+
+
 def test_format_1_names_faces_without_its_photos(sface, orl_root):
     gallery = open_gallery(OLD)
     assert gallery.name(embeddings=gallery.embeddings[-3:])["name"].tolist() == ["", "李明", "Ada"]

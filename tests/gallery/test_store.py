@@ -55,6 +55,7 @@ def test_a_stored_gallery_holds_what_its_faces_csv_says(folder):
 def test_format_2_keeps_its_merge_and_takes_a_new_correction(tmp_path):
     gallery = open_gallery(shutil.copytree(OLD.with_name("format2"), tmp_path / "gallery"))
     assert sorted(gallery.corrections["action"]) == ["merge", "name", "name", "owner"]
+    gallery.withdraw(gallery.corrections.query("action == 'owner'"))
     assert set(gallery.withdraw("Ada")["was"]) == {"Ada L"}
 
 

@@ -9,8 +9,10 @@ import pytest
 from facelib.workers import busy, run_all
 
 SCRIPT = """
-import time
+import signal, time
 from facelib.workers import run_all
+
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts without it.
 
 def work(item):
     time.sleep(0.05)

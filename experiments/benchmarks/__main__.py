@@ -67,6 +67,7 @@ def main() -> None:
     os.environ.update(dict.fromkeys(_THREAD_SETTINGS, "1"))
     with ThreadPoolExecutor(args.threads) as pool:
         list(pool.map(measure, [name for name in _UNTIMED if name in rows]))
+    del os.environ["LOKY_MAX_CPU_COUNT"]  # The page counts the cores.
 
     stored = [path for name in ROWS if (path := folder / f"{name}.json").exists()]
     results = {path.stem: json.loads(path.read_text()) for path in stored}

@@ -23,9 +23,9 @@ class Constants(NamedTuple):
     """Its deviation, in the same unit."""
     hard_share: float = 0.01
     """Of a person's faces, the share expected in another look before the crawl is seen."""
-    miss_depth: float = 3.5
+    miss_depth: float = 4.0
     """How many deviations less than usual an owner's rejected view resembles that owner."""
-    miss_sd: float = 0.5
+    miss_sd: float = 0.7
     """Its deviation, in the same unit."""
     miss_share: float = 0.1
     """The share of such views expected among the faces seen once."""

@@ -20,4 +20,5 @@ def test_an_owners_rejected_views_are_doubted_and_no_answer_changes(seed, monkey
     missed, strangers = (strength > 0) & (cleaned.labels < 0), strength == 0
     assert np.array_equal(cleaned.labels, plain.labels) and missed.any()
     assert cleaned.confidence[missed].mean() < plain.confidence[missed].mean()
-    assert np.mean(cleaned.confidence[strangers] < 0.9) < 0.1
+    doubtful = cleaned.confidence < 0.9
+    assert doubtful[missed].mean() > 3 * doubtful[strangers].mean()

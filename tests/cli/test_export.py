@@ -169,7 +169,7 @@ def test_one_name_keeps_its_label(gallery, out, facelib, loader):
     assert set(loader(out).values()) == {("train", "Ada")}
 
 
-def test_a_mirrored_copy_stays_with_its_original(gallery, photos, out, facelib):
+def test_a_mirrored_copy_stays_with_its_original(sface, gallery, photos, out, facelib):
     for number in range(1, 7):
         original = Image.open(photos / f"李明/{number:02}.pgm")
         ImageOps.mirror(original).save(photos / f"李明/{number:02}.jpg", quality=50)

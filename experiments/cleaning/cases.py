@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from sklearn.preprocessing import normalize
 
 from experiments.datasets import LFW_ERRATA
 from experiments.face_sets import FaceSet
@@ -161,6 +162,22 @@ CASES = {
     "collages": collages,
     "clean folders": clean_folders,
 }
+
+
+def small_folders(pool: Pool, size: Size, seed: int) -> Trial:
+    """Three times the names, with 4 to 12 photos each."""
+    return ordinary(pool, Size(3 * size.names, 4, 12), seed, strangers=0.3)
+
+
+def relatives(pool: Pool, size: Size, seed: int) -> Trial:
+    """Pairs of people are made alike: their mean faces have a cosine of 0.5 to 0.7."""
+    rng, centre = np.random.default_rng([seed, 1]), pool.X.mean(axis=0)
+    X, albums = pool.X - centre, choose_listed(pool.people, size, rng)
+    for first, second in zip(albums[::3], albums[1::3], strict=False):
+        a, b = normalize([X[first].mean(axis=0), X[second].mean(axis=0)])
+        across, cosine = normalize([b - (a @ b) * a])[0], rng.uniform(0.5, 0.7)
+        X[second] += np.outer(X[second] @ b, cosine * a + np.sqrt(1 - cosine**2) * across - b)
+    return ordinary(replace(pool, X=normalize(X + centre)), size, seed)
 
 
 def among_actors(actors: Pool, seed: int) -> Trial:

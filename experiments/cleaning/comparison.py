@@ -10,13 +10,14 @@ import numpy as np
 import pandas as pd
 
 from experiments.cleaning import cases
-from experiments.cleaning.blur import blurred_cases
 from experiments.cleaning.cases import Pool, Size, Trial, split_people
 from experiments.cleaning.peers import PEERS
 from experiments.cleaning.scores import log_loss, score
+from experiments.cleaning.spoiled import blurred_cases, in_sunglasses
 from experiments.datasets import PhotoSet, actors60, lfw
 from experiments.features import named_faces
 from facelib.clean.copies import distinct_views
+from facelib.clean.hard_views import learn_hardness
 from facelib.clean.labels import clean_labels
 from facelib.clean.naming import name_faces
 
@@ -29,11 +30,15 @@ Trials = dict[tuple[str, int], Trial]
 _PARTS: dict[str, dict[str, Any]] = {
     "nothing": {},
     "copies count once": {"survey.distinct_views": lambda Z, _, known: distinct_views(Z, 2, known)},
-    "names compete for people": {"owners._ROUNDS": 1},
-    "faces move to likelier people": {"survey._MOVES": 0},
-    "a face may be in another look": {"people.likeliest_share": lambda *_: 1e-12},
-    "a group may be another look": {"owners.likeliest_share": lambda *_: 1e-12},
-    "near misses are doubted": {"survey.doubt_near_misses": lambda membership, *_: membership},
+    "names compete for people": {"owners.ROUNDS": 1},
+    "faces move to likelier people": {"membership.MOVES": 0},
+    "a view may be hard": {"membership.likeliest_odds": lambda *_: -50},
+    "hardness is learnt": {
+        "membership.learn_hardness": lambda *a: (learn_hardness(*a)[0], np.zeros(len(a[0])))
+    },
+    "hard views are alike": {"membership._both_hard": lambda *_: -np.inf},
+    "likeness to those seen once": {"membership._likeness_to_one_offs": lambda *_: None},
+    "a group may be another look": {"owners.likeliest_odds": lambda *_: -50},
     "which faces share a photo": {},
 }
 
@@ -57,6 +62,24 @@ def web_photos(half: int) -> Makers:
         "actors60, strangers recur": partial(cases.among_actors, actors),
         "actors60, strangers from LFW": partial(cases.actors_among_others, actors, others),
     }
+
+
+def further(half: int, size: Size) -> Makers:
+    """Cases for what LFW's larger folders lack: many different people, relatives and sunglasses."""
+    faces = named_faces(lfw(), "sface")
+    pool = split_people(faces)[half]
+    dark = in_sunglasses(faces, pool)
+    return {
+        "small folders": partial(cases.small_folders, pool, size),
+        "relatives": partial(cases.relatives, pool, size),
+        "sunglasses": lambda seed: cases.ordinary(dark(seed), size, seed),
+    }
+
+
+def web_sunglasses(half: int) -> Makers:
+    faces = named_faces(actors60(), "sface")
+    dark = in_sunglasses(faces, split_people(faces)[half])
+    return {"actors60, sunglasses": lambda seed: cases.among_actors(dark(seed), seed)}
 
 
 def make_trials(makers: Makers, seeds: Iterable[int]) -> Trials:

@@ -17,7 +17,8 @@ def score(labels: np.ndarray, truth: np.ndarray) -> dict[str, float]:
     }
 
 
-def log_loss(cleaned: Cleaned, truth: np.ndarray) -> float:
+def log_loss(cleaned: Cleaned, truth: np.ndarray, error_weight: float = 1) -> float:
     """Minus the log-likelihood of which answers are right. An undecided face is a coin's toss."""
     sure = np.where(cleaned.status == "undecided", 0.5, cleaned.confidence)
-    return -np.log(np.where(cleaned.labels == truth, sure, 1 - sure).clip(1e-4)).sum()
+    right = cleaned.labels == truth
+    return -np.log(np.where(right, sure, 1 - sure).clip(1e-4)) @ np.where(right, 1, error_weight)

@@ -5,42 +5,71 @@ gain `_WORTH`, so that it stops at round numbers and does not chase single faces
 """
 
 import argparse
-from collections.abc import Iterable
 
+from joblib import Parallel, delayed
+
+from experiments.cleaning import comparison
 from experiments.cleaning.cases import Size, Trial
-from experiments.cleaning.comparison import VALIDATION, blurred, make_trials, simulated, web_photos
+from experiments.cleaning.comparison import VALIDATION, make_trials
 from experiments.cleaning.scores import log_loss
 from experiments.datasets import lfw
 from facelib.clean.constants import TUNED, Constants
 from facelib.clean.labels import decide_names, survey_faces
 
 _WORTH = 0.005  # Of the loss.
+_ERROR_WEIGHT = 1.3  # A sure error costs a user more than a needless look.
+_WEAK_WEIGHT = 0.1  # A crawl on weak features has dozens of times the errors of another.
 GRID = {
-    "other_tail": (8, 15, 30, 60, 120),
+    "other_tail": (10, 20, 40, 80),
     "other_spread": (0.85, 1, 1.15, 1.3, 1.5),
-    "lasting": (0.03, 0.1, 0.2, 0.35, 0.5, 0.65),
-    "prior_faces": (0.5, 1, 2, 4, 8),
-    "look_mean": (0.15, 0.25, 0.35, 0.45, 0.55),
-    "look_sd": (0.1, 0.15, 0.2, 0.25, 0.35, 0.45),
-    "hard_share": (0.001, 0.002, 0.005, 0.01, 0.02, 0.05),
-    "miss_depth": (2.5, 3, 3.5, 4, 4.5),
-    "miss_sd": (0.5, 0.7, 1),
-    "miss_share": (0.01, 0.03, 0.1, 0.3),
-    "look_share": (0.003, 0.01, 0.03, 0.1, 0.3),
-    "one_off_share": (0.0003, 0.001, 0.003, 0.01, 0.03),
-    "visitor_share": (0.04, 0.08, 0.15, 0.3, 0.6),
+    "same_tail": (5, 10, 20, 50),
+    "lasting": (0.02, 0.05, 0.1, 0.2, 0.5),
+    "prior_faces": (2, 4, 8, 16),
+    "imagined": (3, 10, 30),
+    "look_mean": (0.35, 0.45, 0.55, 0.65),
+    "look_sd": (0.15, 0.2, 0.25, 0.35),
+    "hard_share": (0.003, 0.01, 0.03, 0.1),
+    "rarer": (0, 2, 4, 6, 8),
+    "hardness": (0, 1, 2, 3, 4, 5),
+    "ridge": (1, 3, 10),
+    "anonymity": (0, 0.25, 0.5, 0.75, 1),
+    "look_share": (0.003, 0.01, 0.03, 0.1),
+    "spread": (1, 2, 3, 5),
+    "one_off_share": (0.0003, 0.001, 0.003, 0.01),
+    "visitor_share": (0.05, 0.15, 0.3),
+    "discount": (0, 0.5, 0.75, 0.9),
+    "crowd": (0, 0.25, 0.5, 0.75),
     "sharpness": (6, 8, 10, 12),  # Beyond 12, one photo could turn a sure owner into a stranger.
     "home": (0, 0.35, 0.7, 1, 1.5),
-    "strays": (0, 0.1, 0.2, 0.3),
+    "strays": (0, 0.1, 0.2, 0.3, 0.4),
+    "second_name": (0.15, 0.25, 0.35),
+    "no_owner": (0.1, 0.2, 0.3),
+    "mistrust": (0, 0.01, 0.02, 0.05),
 }
+Weighted = list[tuple[Trial, float]]
 
 
-def loss(trials: Iterable[Trial], constants: Constants) -> float:
-    surveys = ((survey_faces(t.X, t.given, t.photos, constants=constants), t.truth) for t in trials)
-    return sum(log_loss(decide_names(survey), truth) for survey, truth in surveys)
+def _trial_loss(trial: Trial, weight: float, constants: Constants) -> float:
+    survey = survey_faces(trial.X, trial.given, trial.photos, constants=constants)
+    return weight * log_loss(decide_names(survey), trial.truth, _ERROR_WEIGHT)
 
 
-def search(trials: list[Trial], best: Constants, rounds: int, names: list[str]) -> Constants:
+def loss(trials: Weighted, constants: Constants) -> float:
+    return sum(Parallel(-1)(delayed(_trial_loss)(*pair, constants) for pair in trials))
+
+
+def validation_trials() -> Weighted:
+    size = Size(70, 10, 40)
+    makers = comparison.simulated(lfw(), "sface", VALIDATION, size)
+    makers |= comparison.further(VALIDATION, size) | comparison.blurred(VALIDATION, size.names)
+    makers |= comparison.web_photos(VALIDATION) | comparison.web_sunglasses(VALIDATION)
+    weak = comparison.simulated(lfw(), "gist", VALIDATION, size, ["ordinary", "clean folders"])
+    return [(trial, 1.0) for trial in make_trials(makers, range(8)).values()] + [
+        (trial, _WEAK_WEIGHT) for trial in make_trials(weak, range(2)).values()
+    ]
+
+
+def search(trials: Weighted, best: Constants, rounds: int, names: list[str]) -> Constants:
     """Walk each constant along its grid for as long as the loss falls."""
     least = loss(trials, best)
     for _ in range(rounds):
@@ -67,10 +96,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3, help="passes over all the constants")
     parser.add_argument("--only", nargs="+", choices=GRID, default=list(GRID), metavar="NAME")
     args = parser.parse_args()
-    sharp = simulated(lfw(), "sface", VALIDATION, Size(70, 10, 40))
-    trials = make_trials(sharp, range(1)) | make_trials(blurred(VALIDATION, 70), range(2))
-    trials |= make_trials(web_photos(VALIDATION), range(3))
-    print(search(list(trials.values()), TUNED, args.rounds, args.only))
+    print(search(validation_trials(), TUNED, args.rounds, args.only))
 
 
 if __name__ == "__main__":

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
+from scipy.special import expit, logit
 
-from facelib.clean.constants import DOUBTFUL_BELOW, LEVEL, MISTRUST
-from facelib.clean.copies import NEIGHBOURS
+from facelib.clean.constants import DOUBTFUL_BELOW, LEVEL, NEGLIGIBLE, UNREADABLE_DOUBT
 from facelib.clean.corrections import follow
 from facelib.clean.findings import first_reason
 from facelib.clean.survey import Survey
-from facelib.search.vote import best_names, tally, vote
+from facelib.search.vote import best_names, vote
 
 Table: TypeAlias = sparse.csr_array
 
@@ -36,12 +36,16 @@ def answer_faces(
     """The likeliest name of each face, once the corrections have pulled at the probabilities."""
     view, rows = survey.views.of_face, np.arange(len(fixed))
     person = survey.people[view]
+    weak, legible = (
+        not survey.scale.tells_people_apart,
+        1 - UNREADABLE_DOUBT * survey.unreadable[view],
+    )
     P, spared = _with_caution(survey, _name_probabilities(survey, claims, filed), filed)
     before, confidence, _ = _best_two(P)
     level = claims[claims["level"]]
     undecided = np.isin(person, level["person"]) & np.isin(before, [-1, *level["name"]]) & ~spared
-    undecided |= survey.weak & (before < 0) & (filed[rows, np.full(len(rows), -1)] > 0)
-    confidence *= survey.legible * ~undecided
+    undecided |= weak & (before < 0) & (filed[rows, np.full(len(rows), -1)] > 0)
+    confidence *= legible * ~undecided
     towards, pull = follow(survey, filed, fixed, said, before, confidence)
     doubted = confidence < DOUBTFUL_BELOW
 
@@ -51,7 +55,7 @@ def answer_faces(
     runner_up = np.where(undecided & (answer >= 0), answer, runner_up)
     answer[undecided] = -1
     twin = survey.look_alike[view] * (answer >= 0) * ~fixed / 2
-    confidence *= np.where(followed, 1, survey.legible) * (1 - twin) * ~undecided
+    confidence *= np.where(followed, 1, legible) * (1 - twin) * ~undecided
 
     kept, recurs = filed[rows, answer] > 0, person < len(survey.sets.sizes)
     statuses = {"undecided": undecided, "stranger": answer < 0, "corrected": fixed, "kept": kept}
@@ -62,7 +66,7 @@ def answer_faces(
         follows=followed & (doubted | (answer != before)),
         contradicted=(pull > 1 - DOUBTFUL_BELOW) & (answer != towards) & (answer >= 0),
         level=undecided,
-        weak=spared | survey.weak,
+        weak=spared,
         unreadable=survey.unreadable[view],
         look=(answer >= 0) & (claim["look"] > claim["owner"]),
         contested=claim["owner"].between(1 - DOUBTFUL_BELOW, DOUBTFUL_BELOW),
@@ -80,7 +84,7 @@ def answer_faces(
 def _name_probabilities(survey: Survey, claims: pd.DataFrame, filed: Table) -> Table:
     """The sum over people of P(the face shows the person) P(the person has the name)."""
     shape = survey.membership.shape[1], filed.shape[1]
-    claims = claims.assign(has=claims["owner"] + claims["look"]).query("has > 1e-7")
+    claims = claims.assign(has=claims["owner"] + claims["look"]).query("has > @NEGLIGIBLE")
     has = table(claims["person"], claims["name"], claims["has"], shape).minimum(1)
     P = (survey.membership @ has)[survey.views.of_face]
     # One person under two names stays under each, until the user merges them.
@@ -92,23 +96,22 @@ def _name_probabilities(survey: Survey, claims: pd.DataFrame, filed: Table) -> T
 
 
 def _with_caution(survey: Survey, P: Table, filed: Table) -> tuple[Table, np.ndarray]:
-    """On weak features, give back the names that the model takes on too little evidence.
+    """On weak features, draw faces back to their given names, as far as changing them is risky.
 
-    Also returns which faces those are. The model is not believed beyond odds of 1 / `MISTRUST`,
-    unless the labels of a face's neighbours agree with it.
+    The risk is the errors to expect, per name changed: at a half, a change does no good. Also
+    returns the faces that this gives back their name.
     """
-    if not survey.caution:
+    if not survey.weakness:
         return P, np.zeros(P.shape[0], bool)
-    rows, views = np.arange(P.shape[0]), survey.views
-    given = best_names(P * filed + 1e-9 * filed)
+    given = best_names(P * filed + NEGLIGIBLE * filed)
     answer, best, _ = _best_two(P)
-    votes = tally(views.neighbours, filed[views.first_face])
-    lead = (votes[views.of_face, answer] - votes[views.of_face, given]).clip(0) * (answer >= 0)
-    least = MISTRUST * np.exp(-(lead**2) / NEIGHBOURS)  # Two agree by chance; six do not.
-    favoured = np.log(P[rows, given].clip(least) / best) + survey.caution > 0
-    unsettled = (given != answer) | ((best < LEVEL) & survey.weak)
-    spared = favoured & unsettled & (given < P.shape[1] - 1)
-    return _pulled(P, given, LEVEL * spared), spared
+    changed = ((given != answer) | (best < LEVEL)) & (given < P.shape[1] - 1)
+    unnoticed = survey.weakness * survey.constants.mistrust
+    risk = survey.weakness * np.sum(1 - best + unnoticed) / max(changed.sum(), 1)
+    least = P[np.arange(len(given)), given].clip(NEGLIGIBLE, LEVEL)
+    favoured = expit(logit(least) - logit(NEGLIGIBLE) * (2 * risk) ** 2)
+    P = _pulled(P, given, changed * LEVEL * (favoured - least) / (1 - least))
+    return P, changed & (_best_two(P)[0] == given)
 
 
 def _pulled(P: Table, names: np.ndarray, pull: np.ndarray) -> Table:

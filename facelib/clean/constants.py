@@ -9,38 +9,56 @@ DOUBTFUL_BELOW = 0.9
 class Constants(NamedTuple):
     """``python -m experiments.cleaning.tune`` chooses these on validation people."""
 
-    other_tail: float = 60.0
+    other_tail: float = 40.0
     """Degrees of freedom of the cosine of two people: look-alikes make its tail heavy."""
-    other_spread: float = 1.3
+    other_spread: float = 1.15
     """The people compared are the nearest ones, whose variance is this many times the usual."""
-    lasting: float = 0.5
+    same_tail: float = 10.0
+    """Degrees of freedom of the cosine of one person, for each face of the smaller set."""
+    lasting: float = 0.05
     """The share of the variance among one person's pairs that averaging does not remove."""
-    prior_faces: float = 2.0
+    prior_faces: float = 8.0
     """Imagined faces that draw a group's own likeness towards everyone's."""
-    look_mean: float = 0.35
+    imagined: float = 10.0
+    """Imagined faces that draw any other estimate towards what is expected."""
+    look_mean: float = 0.55
     """The cosine of two looks of one person, from 0 (two people) to 1 (one look)."""
-    look_sd: float = 0.35
+    look_sd: float = 0.25
     """Its deviation, in the same unit."""
-    hard_share: float = 0.01
-    """Of a person's faces, the share expected in another look before the crawl is seen."""
-    miss_depth: float = 4.0
-    """How many deviations less than usual an owner's rejected view resembles that owner."""
-    miss_sd: float = 0.7
-    """Its deviation, in the same unit."""
-    miss_share: float = 0.1
-    """The share of such views expected among the faces seen once."""
+    hard_share: float = 0.03
+    """The share of a person's faces that is expected to be hard, at a separation of `RELIABLE`."""
     look_share: float = 0.01
     """The same for a folder's other groups: the share that are looks of its owner."""
+    spread: float = 3.0
+    """A group's odds of being a look fall as this power of its share of photos in the folder."""
+    rarer: float = 4.0
+    """The share of hard views falls as this power of the separation."""
+    hardness: float = 3.0
+    """Log odds that a view is hard, for each deviation less that it is expected to fit."""
+    ridge: float = 3.0
+    """The penalty on the weights of the rule that expects this."""
+    anonymity: float = 0.5
+    """The share of a person's own direction that is taken from their views before they teach it."""
     one_off_share: float = 0.001
     """The least share of a folder that is expected to be people seen once."""
     visitor_share: float = 0.15
     """The share of a folder that is expected to be people from other folders."""
+    discount: float = 0.75
+    """Taken off a person's count in a folder, since one face may be there by chance."""
+    crowd: float = 0.5
+    """A photo's support falls as this power of the number of people in it."""
     sharpness: float = 12.0
     """The odds that a person owns a name grow as this power of their support."""
     home: float = 0.7
     """Support counts less, by this power of the ratio, where a person has more elsewhere."""
-    strays: float = 0.1
+    strays: float = 0.3
     """Support counts more, by this power of the number of folders that a person is in, up to 4."""
+    second_name: float = 0.25
+    """What support is worth to a person who has another name already."""
+    no_owner: float = 0.2
+    """The support of "this name's person is absent". One portrait has 0.5."""
+    mistrust: float = 0.01
+    """On weak features, the share of faces that the model gets wrong without doubting them."""
 
 
 TUNED = Constants()
@@ -48,10 +66,6 @@ TUNED = Constants()
 # The rest are choices of policy, which no score on simulated crawls could make.
 RELIABLE = 3.0
 """The separation (`Scale.separation`) from which the model is taken at its word."""
-CAUTION = 2.2
-"""Log odds added for a given name, per cubed unit of separation below `RELIABLE`."""
-MISTRUST = 0.02
-"""On weak features, a given name is never thought less likely than this."""
 UNREADABLE_DOUBT = 0.15
 """Taken off the confidence of a face that cannot be read, so that it is doubtful."""
 UNREADABLE_WEIGHT = 0.05
@@ -60,10 +74,6 @@ COPY_DISTANCE = 0.25
 """Faces are copies within this share of the cosine distance between one person's photos."""
 READABLE_SCORE = (0.8, 0.88)
 """A group's mean detector score, from unreadable to readable. Upside-down faces score 0.78."""
-SECOND_NAME = 0.25
-"""What support is worth to a person who has another name already."""
-NO_OWNER = 0.2
-"""The support of "this name's person is absent". One portrait has 0.5."""
 FEW_PHOTOS = (0.6, 0.85)
 """The most that one photo, and two, can make a name's owner certain."""
 LEVEL = 0.6
@@ -78,3 +88,17 @@ LOOK_ALIKE_SHARE = 0.05
 """The share of people who are expected to be photographed beside a look-alike."""
 APART = 1.5
 """Faces are no part of a group that they fit worse than usual by so many deviations."""
+
+# These bound the work. Larger values would cost time, and change little.
+SAMPLE = 20_000
+"""The most faces from which anything is estimated."""
+SAMPLE_EACH = 200
+"""The most that one person counts for, in faces."""
+CANDIDATES = 3
+"""People to try from among a view's neighbours, and as many from its folder."""
+MOVES = 2
+"""How often views move to their likeliest person."""
+ROUNDS = 25
+"""Of belief propagation between names and people."""
+NEGLIGIBLE = 1e-7
+"""A probability that is not worth storing."""

@@ -65,9 +65,9 @@ def follow(
         return towards, pulls
     view, each, together = views.of_face[face], Sets.of(views.Z), own == person
     group = np.where(own < len(survey.sets.sizes), own, -1)
-    likeness, odds, _ = compare(each, view, corrected, which, face < 0, curves, c)
-    to_group = compare(each, view, survey.sets, group, face >= 0, curves, c)[0]
-    between = compare(corrected, which, survey.sets, group, together, curves, c)[0]
+    likeness, _, odds, _ = compare(each, view, corrected, which, face < 0, curves, c)
+    to_group = compare(each, view, survey.sets, group, face >= 0, curves, c).cosine
+    between = compare(corrected, which, survey.sets, group, together, curves, c).cosine
     member = (survey.membership * label_matrix(people, survey.membership.shape[1])).sum(axis=1)
     sure, differs = confidence[face] >= DOUBTFUL_BELOW, answer[face] != name
     firm = sure | (member[view] >= DOUBTFUL_BELOW)
@@ -100,10 +100,8 @@ def follow(
     pull *= np.where(differs & firm, np.maximum(part * named, whole), 1)
 
     likest = pd.Series(likeness).groupby(face).idxmax().to_numpy(int)
-    towards[face[likest]], pulls[face[likest]] = (
-        name[likest],
-        pull[likest] * np.exp(-survey.caution),
-    )
+    towards[face[likest]] = name[likest]
+    pulls[face[likest]] = pull[likest] * (1 - survey.weakness**2)
     return towards, pulls
 
 

@@ -4,14 +4,38 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import minimize_scalar
-from scipy.special import log_expit
 
 from facelib.clean.constants import Constants
 from facelib.search.compiled import kernel
 
-Curves = tuple[float, float, float, float]
-"""Mean and deviation of the cosine of two people's faces, then of one person's."""
+
+class Curves(NamedTuple):
+    """Mean and deviation of the cosine of two people's faces, then of one person's."""
+
+    other_mean: float
+    other_sd: float
+    same_mean: float
+    same_sd: float
+
+    @property
+    def separation(self) -> float:
+        """The distance between the two means in deviations (d-prime)."""
+        return (self.same_mean - self.other_mean) / np.sqrt(
+            (self.same_sd**2 + self.other_sd**2) / 2
+        )
+
+
+class Evidence(NamedTuple):
+    """Arrays with an entry for each pair of sets."""
+
+    cosine: np.ndarray
+    """The mean cosine between them."""
+    fit: np.ndarray
+    """By how many deviations it exceeds what one person in one look would give."""
+    one_look: np.ndarray
+    """The log-likelihood ratio for one person in one look, against two people."""
+    two_looks: np.ndarray
+    """The same for one person in two looks."""
 
 
 class Sets(NamedTuple):
@@ -37,12 +61,19 @@ class Sets(NamedTuple):
 
 @kernel
 def evidence(
-    cross: float, a: float, square_a: float, b: float, square_b: float, curves: Curves, c: Constants
-) -> tuple[float, float, float]:
-    """The mean cosine between sets of a and b unit rows, and two log-likelihood ratios.
+    cross: float,
+    a: float,
+    square_a: float,
+    b: float,
+    square_b: float,
+    excess: float,
+    curves: Curves,
+    c: Constants,
+) -> tuple[float, float, float, float]:
+    """The `Evidence` for sets of a and b unit rows.
 
-    They are for one person in one look, and in two looks, each against two people. ``cross`` is
-    the dot product of the sets' sums, and ``square_a`` that of a's sum with itself.
+    ``cross`` is the dot product of the sets' sums, and ``square_a`` that of a's sum with itself.
+    ``excess`` is how much more alike than usual they would be as two people.
     """
     other_mean, other_sd, same_mean, same_sd = curves
     cosine = cross / (a * b)
@@ -60,14 +91,13 @@ def evidence(
     look_mean, look_var = other_mean + c.look_mean * gap, (c.look_sd * gap) ** 2 + other_var
 
     # The outer curves are flat beyond their peaks, so that a higher cosine is never less evidence.
-    above = max(cosine - other_mean, 0.0) ** 2 / other_var
-    two_people = (c.other_tail + 1) * np.log1p(above / c.other_tail) + np.log(other_var)
-    one_look = min(cosine - within, 0.0) ** 2 / same_var + np.log(same_var)
-    two_looks = (cosine - look_mean) ** 2 / look_var + np.log(look_var)
-    return cosine, (two_people - one_look) / 2, (two_people - two_looks) / 2
+    two_people = _surprise(max(cosine - other_mean - excess, 0.0), other_var, c.other_tail)
+    one_look = _surprise(min(cosine - within, 0.0), same_var, c.same_tail * min(a, b))
+    two_looks = ((cosine - look_mean) ** 2 / look_var + np.log(look_var)) / 2
+    fit = (cosine - within) / np.sqrt(same_var)
+    return cosine, fit, two_people - one_look, two_people - two_looks
 
 
-@kernel
 def compare(
     A: Sets,
     rows: np.ndarray,
@@ -76,36 +106,45 @@ def compare(
     inside: np.ndarray,
     curves: Curves,
     c: Constants,
-) -> np.ndarray:
-    """(3, pairs) `evidence` for pairs of sets. Where ``inside``, A's set is taken out of B's.
+    excess: np.ndarray | None = None,
+) -> Evidence:
+    """The `evidence` for pairs of sets. Where ``inside``, A's set is taken out of B's.
 
-    A column of -1, or a set with nothing left, gives minus infinity.
+    ``excess`` has an entry for each set of B. A column of -1, or a set with nothing left, gives
+    minus infinity.
     """
-    result = np.full((3, len(rows)), -np.inf)
+    excess = np.zeros(len(B.sizes)) if excess is None else excess
+    return Evidence(*_compare(A, rows, B, columns, inside, curves, c, excess))
+
+
+@kernel
+def _compare(
+    A: Sets,
+    rows: np.ndarray,
+    B: Sets,
+    columns: np.ndarray,
+    inside: np.ndarray,
+    curves: Curves,
+    c: Constants,
+    excess: np.ndarray,
+) -> np.ndarray:
+    result = np.full((4, len(rows)), -np.inf)
     for pair in range(len(rows)):
         i, j, out = rows[pair], columns[pair], 1.0 if inside[pair] else 0.0
-        a, b = A.sizes[i], B.sizes[j] - out * A.sizes[i]
-        if j >= 0 and b > 0:
+        if j >= 0 and B.sizes[j] > out * A.sizes[i]:
+            a, b = A.sizes[i], B.sizes[j] - out * A.sizes[i]
             square_a = _dot(A.sums[i], A.sums[i])
             cross = _dot(A.sums[i], B.sums[j]) - out * square_a
             square_b = _dot(B.sums[j], B.sums[j]) - out * (2 * cross + square_a)
-            found = evidence(cross, a, square_a, b, square_b, curves, c)
-            result[0, pair], result[1, pair], result[2, pair] = found
+            found = evidence(cross, a, square_a, b, square_b, excess[j], curves, c)
+            result[0, pair], result[1, pair], result[2, pair], result[3, pair] = found
     return result
 
 
-def likeliest_share(rare: np.ndarray, common: np.ndarray | float, expected: float) -> float:
-    """The share of a rare kind in a mixture, from each case's log-likelihood under either kind.
-
-    The prior is one rare case among ``1 / expected``.
-    """
-
-    def loss(odds: float) -> float:
-        share, rest = log_expit(odds), log_expit(-odds)
-        return -np.logaddexp(share + rare, rest + common).sum() - share - rest * (1 / expected - 1)
-
-    best = minimize_scalar(loss, bounds=(-15, 0), options={"xatol": 0.02})
-    return float(np.exp(log_expit(best.x)))
+@kernel
+def _surprise(deviation: float, variance: float, freedom: float) -> float:
+    """Minus the log density of Student's t, but for a constant."""
+    return ((freedom + 1) * np.log1p(deviation**2 / variance / freedom) + np.log(variance)) / 2
 
 
 @kernel
@@ -129,7 +168,8 @@ def link(
         if a == b or prior == -np.inf:
             continue
         x, y = sums[a], sums[b]
-        if evidence(_dot(x, y), sizes[a], _dot(x, x), sizes[b], _dot(y, y), curves, c)[1] > -prior:
+        found = evidence(_dot(x, y), sizes[a], _dot(x, x), sizes[b], _dot(y, y), 0.0, curves, c)
+        if found[2] > -prior:
             if sizes[a] < sizes[b]:
                 a, b = b, a
             root[b] = a

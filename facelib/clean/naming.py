@@ -7,6 +7,7 @@ from scipy.special import softmax
 from facelib.clean.constants import TUNED
 from facelib.clean.copies import NEIGHBOURS
 from facelib.clean.evidence import Sets, compare
+from facelib.clean.hard_views import usual_share
 from facelib.clean.people import group_views
 from facelib.clean.scale import Scale
 from facelib.refine.labels import decode_labels, encode_labels, label_matrix
@@ -49,8 +50,11 @@ def _by_evidence(
         found = np.hstack([found, m + further])
     rows = np.repeat(np.arange(len(Q)), found.shape[1])
     outside = np.zeros(len(rows), bool)
-    _, usual, hard = compare(Sets.of(Q), rows, looks, found.ravel(), outside, scale.curves, TUNED)
-    odds = np.logaddexp(usual, hard + np.log(TUNED.hard_share)).reshape(found.shape)
+    _, _, usual, hard = compare(
+        Sets.of(Q), rows, looks, found.ravel(), outside, scale.curves, TUNED
+    )
+    share = usual_share(scale.curves, TUNED)
+    odds = np.logaddexp(usual, hard + np.log(share)).reshape(found.shape)
     odds += np.log(looks.sizes / looks.sizes[name] / m)[found]
     probability = softmax(np.column_stack([np.zeros(len(Q)), odds]), axis=1).clip(1e-300)
     named = sparse.csr_array((probability[:, 1:].ravel(), (rows, name[found].ravel())), (len(Q), m))
@@ -64,7 +68,7 @@ def _by_evidence(
 def _looks(Z: np.ndarray, codes: np.ndarray, scale: Scale) -> tuple[Sets, np.ndarray]:
     """Each name's faces as one set, then the groups among the faces that fit their name poorly."""
     whole, rows = Sets.of(Z, codes), np.arange(len(Z))
-    likeness = compare(Sets.of(Z), rows, whole, codes, rows >= 0, scale.curves, TUNED)[0]
+    likeness = compare(Sets.of(Z), rows, whole, codes, rows >= 0, scale.curves, TUNED).cosine
     odd = np.flatnonzero(np.isfinite(likeness) & (likeness < scale.same_mean - 2 * scale.same_sd))
     name = np.arange(len(whole.sizes))
     if not len(odd):

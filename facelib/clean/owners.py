@@ -2,40 +2,41 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import expit
 
-from facelib.clean.constants import FEW_PHOTOS, LEVEL, NO_OWNER, SECOND_NAME, TOGETHER, Constants
-from facelib.clean.evidence import Curves, Sets, compare, likeliest_share
-
-_ROUNDS = 25
+from facelib.clean.constants import FEW_PHOTOS, LEVEL, ROUNDS, TOGETHER, Constants
+from facelib.clean.evidence import Curves, compare
+from facelib.clean.hard_views import likeliest_odds
+from facelib.clean.membership import Members
 
 
 def weigh_claims(
-    filed: pd.DataFrame, readable: np.ndarray, sets: Sets, curves: Curves, c: Constants
+    filed: pd.DataFrame, readable: np.ndarray, members: Members, curves: Curves, c: Constants
 ) -> pd.DataFrame:
     """A row for each ``name`` and each ``person`` filed under it.
 
     ``photos`` counts the person's distinct photos there. ``owner`` is the probability that the
     name is theirs, and ``look`` that they are another look of its ``main`` person. ``level``
-    marks those among whom no owner stands out. People beyond ``sets`` are seen once.
+    marks those among whom no owner stands out.
     """
     seen = filed[filed["name"] >= 0].drop_duplicates(["name", "view"])
     seen = seen.drop_duplicates(["name", "person", "photo"])
     # A search returns its person alone more often than it returns a companion alone.
     crowd = filed.drop_duplicates(["photo", "person"])["photo"].value_counts()
-    seen = seen.assign(weight=crowd.loc[seen["photo"]].to_numpy() ** -0.5)
+    seen = seen.assign(weight=crowd.loc[seen["photo"]].to_numpy() ** -c.crowd)
     claims = seen.groupby(["name", "person"], as_index=False)["weight"].agg(
         photos="size", support="sum"
     )
     # Half a photo is taken off, since it takes two to agree.
     claims["support"] *= (1 - 0.5 / claims["photos"]) * readable[claims["person"]]
     claims["owner"] = _match(claims, c)
-    claims["look"], claims["main"] = _looks(claims, seen, sets, curves, c)
+    claims["look"], claims["main"] = _looks(claims, seen, members, curves, c)
 
     either = claims["owner"] + claims["look"]
     best = either.groupby(claims["name"]).transform("max")
     claims["level"] = (best < LEVEL) & (either > best / 2) & (claims["owner"] > 1e-3)
-    claims["owner"] *= np.append(FEW_PHOTOS, 1)[claims["photos"].clip(upper=3) - 1]
+    photos = claims.groupby("person")["photos"].transform("sum")
+    claims["owner"] *= np.append(FEW_PHOTOS, 1)[photos.clip(upper=len(FEW_PHOTOS) + 1) - 1]
     return claims
 
 
@@ -53,13 +54,13 @@ def _match(claims: pd.DataFrame, c: Constants) -> np.ndarray:
     weight = (support * strays * at_home) ** c.sharpness
     # Whoever leads under many names is crowding them, and does not bear them all.
     leads = np.bincount(person, support == by_name.transform("max"))[person]
-    second = SECOND_NAME * support / (leads - 1).clip(1)
+    second = c.second_name * support / (leads - 1).clip(1)
     # However many photos they have at home, a second name outweighs someone seen once.
     second = np.maximum(second * strays * at_home, second.clip(max=1)) ** c.sharpness
     free = np.ones(len(claims))
-    for _ in range(_ROUNDS):
+    for _ in range(ROUNDS):
         offer = weight * free + second
-        rest = NO_OWNER**c.sharpness + _sum_of_others(offer, name)
+        rest = c.no_owner**c.sharpness + _sum_of_others(offer, name)
         free = 1 / (1 + _sum_of_others(weight / (rest + second), person))
     return offer / (offer + rest)
 
@@ -75,10 +76,10 @@ def _sum_of_others(values: np.ndarray, keys: np.ndarray) -> np.ndarray:
 
 
 def _looks(
-    claims: pd.DataFrame, seen: pd.DataFrame, sets: Sets, curves: Curves, c: Constants
+    claims: pd.DataFrame, seen: pd.DataFrame, members: Members, curves: Curves, c: Constants
 ) -> tuple[pd.Series, pd.Series]:
     """Another look resembles the owner, keeps to the folder, and is seldom in a photo with them."""
-    by_person = claims.groupby("person")
+    sets, by_person = members.sets, claims.groupby("person")
     groups = claims.assign(
         claim=claims.index,
         at_home=claims["photos"] / by_person["photos"].transform("sum"),
@@ -93,11 +94,13 @@ def _looks(
     together = seen.merge(beside).groupby(keys).size()
     together = together.reindex(pd.MultiIndex.from_frame(pairs[keys]), fill_value=0)
     person, main = pairs["person"].to_numpy(copy=True), pairs["main"].to_numpy(copy=True)
-    odds = compare(sets, person, sets, main, np.zeros(len(pairs), bool), curves, c)[1:].max(axis=0)
+    found = compare(sets, person, sets, main, np.zeros(len(pairs), bool), curves, c)
+    odds = np.maximum(found.one_look, found.two_looks)
     odds += together.to_numpy() * np.log(TOGETHER)
-    odds += pairs["photos"].clip(upper=3).to_numpy() * np.log(pairs["at_home"].to_numpy())
+    odds += sets.sizes[person].clip(max=c.spread) * np.log(pairs["at_home"].to_numpy())
     residents = (pairs["at_home"] * pairs["free"] > 0.5).to_numpy()
-    odds += logit(likeliest_share(odds[residents], 0.0, c.look_share))
+    hardness = np.bincount(members.people, members.hardness)[person] / sets.sizes[person]
+    odds += hardness + likeliest_odds(odds[residents], 0.0, hardness[residents], c.look_share)
     pairs = pairs.assign(look=expit(odds) * pairs["weight"] * pairs["free"])
     likeliest = pairs.sort_values("look").groupby("claim")
     return (

@@ -13,7 +13,7 @@ from scipy.special import expit, gammaincinv
 from facelib.clean.constants import COPY_DISTANCE, RELIABLE
 from facelib.clean.evidence import Curves, cosines
 
-_NO_CURVES = (0.0, 1.0, 0.0, 1.0)
+_NO_CURVES = Curves(0.0, 1.0, 0.0, 1.0)
 _FACES, _PAIRS, _QUANTILES = 10_000, 100_000, 2000  # Sizes of samples.
 _FEW = 8  # Dimensions, or people.
 _BEYOND_CHANCE = 4.5  # Deviations.
@@ -42,14 +42,11 @@ class Scale:
 
     @property
     def curves(self) -> Curves:
-        a, b, c, d = map(float, (self.other_mean, self.other_sd, self.same_mean, self.same_sd))
-        return a, b, c, d
+        return Curves(*map(float, (self.other_mean, self.other_sd, self.same_mean, self.same_sd)))
 
     @property
     def separation(self) -> float:
-        """The distance between the two means in deviations (d-prime)."""
-        spread = np.sqrt((self.same_sd**2 + self.other_sd**2) / 2)
-        return float((self.same_mean - self.other_mean) / spread)
+        return float(self.curves.separation)
 
     @property
     def tells_people_apart(self) -> bool:
@@ -142,7 +139,7 @@ def _fit_mixture(within: np.ndarray, across: np.ndarray) -> tuple[Curves, float]
     error = x.std() * np.sqrt(sum(1 / len(s) for s in samples))
     if not stands_apart and within.mean() - samples[-1].mean() <= _BEYOND_CHANCE * error:
         return _NO_CURVES, 0.0
-    return (float(mean[0]), float(sd[0]), float(mean[1]), float(sd[1])), float(share[0])
+    return Curves(float(mean[0]), float(sd[0]), float(mean[1]), float(sd[1])), float(share[0])
 
 
 def _copy_cosine(scale: Scale, chance: float) -> float:

@@ -11,29 +11,25 @@ from scipy.special import expit, logit
 from scipy.stats import binom
 
 from facelib.clean.constants import (
-    CAUTION,
     COLLAGE_SHARE,
     DOUBTFUL_BELOW,
     LOOK_ALIKE_SHARE,
     READABLE_SCORE,
     RELIABLE,
     TUNED,
-    UNREADABLE_DOUBT,
     UNREADABLE_WEIGHT,
     Constants,
 )
 from facelib.clean.copies import Views, distinct_views, recurring
 from facelib.clean.evidence import Sets
 from facelib.clean.findings import find_problems
-from facelib.clean.near_misses import doubt_near_misses
+from facelib.clean.membership import Members, settle
 from facelib.clean.owners import weigh_claims
-from facelib.clean.people import group_views, second_appearances, weigh_views
+from facelib.clean.people import group_views
 from facelib.clean.scale import Scale, estimate_scale
 from facelib.errors import InputError
 from facelib.refine.labels import encode_labels
 from facelib.search.features import as_features
-
-_MOVES = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,8 +53,6 @@ class Survey:
     """(v,) the probability that a view's person is in its photo with a look-alike."""
     unreadable: np.ndarray
     """(v,) whether a view is among faces that are alike only in being hard to read."""
-    caution: float
-    """Log odds in favour of a given name, because the features are weak."""
     findings: pd.DataFrame
     duplicate_group: np.ndarray
     scale: Scale
@@ -73,14 +67,9 @@ class Survey:
         return np.where(recurs, whole[self.people], -1)[self.views.of_face]
 
     @property
-    def weak(self) -> bool:
-        return self.caution > 1
-
-    @property
-    def legible(self) -> np.ndarray:
-        """(n,) what is left of a confidence if a face is unreadable, or the features are weak."""
-        unreadable = self.unreadable[self.views.of_face]
-        return 1 - UNREADABLE_DOUBT * np.where(unreadable, 1, -np.expm1(-self.caution))
+    def weakness(self) -> float:
+        """From 0, where the model is taken at its word, to 1 at a unit of separation less."""
+        return float(np.clip(RELIABLE - self.scale.separation, 0, 1))
 
 
 def survey_faces(
@@ -126,8 +115,8 @@ def survey_faces(
     people = group_views(views.Z, views.neighbours, home, same_share, scale.curves, c)
     if refiled is not None:
         filed["name"] = _lost_folders(folders, people[views.of_face], refiled)
-    people, membership, fit = _settle(views, people, filed, scale, c)
-    sets = Sets.of(views.Z, np.where(people < membership.shape[1] - len(people), people, -1))
+    members = settle(views, people, filed, scale.curves, c)
+    people, sets, membership, _ = members
     filed["person"] = people[filed["view"]]
 
     readable = np.ones(membership.shape[1])
@@ -136,15 +125,13 @@ def survey_faces(
         mean = pd.Series(scores, dtype=float).groupby(people).mean().dropna()
         readable[mean.index] = np.interp(mean, READABLE_SCORE, (UNREADABLE_WEIGHT, 1))
     unreadable = (readable[people] < 0.5) & (np.bincount(people)[people] > 2)
-    claims = weigh_claims(filed, readable, sets, scale.curves, c)
-    membership = doubt_near_misses(membership, views.Z, sets, filed, claims, scale.curves, c)
-    look_alike = _look_alikes(filed, people, fit)
-    # Folders that look clean have more to lose than to gain.
-    caution = CAUTION * max(RELIABLE - scale.separation, 0) ** 3 / max(1 - same_share, 0.1)
-    findings = find_problems(claims, filed, look_alike > 0.5, unreadable, weak=caution > 1)
+    claims = weigh_claims(filed, readable, members, scale.curves, c)
+    look_alike = _look_alikes(filed, views.Z, members)
+    weak = not scale.tells_people_apart
+    findings = find_problems(claims, filed, look_alike > 0.5, unreadable, weak=weak)
     duplicates = recurring(views.of_face) if copies is None else known
     return Survey(
-        names, filed, views, people, sets, membership, claims, look_alike, unreadable, caution,
+        names, filed, views, people, sets, membership, claims, look_alike, unreadable,
         findings, duplicates, scale, c,
     )  # fmt: skip
 
@@ -154,24 +141,6 @@ def one_per_face(values: ArrayLike, argument: str, n: int) -> np.ndarray:
     if array.shape != (n,):
         raise InputError(f"{argument} has shape {array.shape}, but X has {n} faces")
     return array
-
-
-def _settle(
-    views: Views, people: np.ndarray, filed: pd.DataFrame, scale: Scale, c: Constants
-) -> tuple[np.ndarray, sparse.csr_array, np.ndarray]:
-    """Move each view to its likeliest person and weigh again. One-offs get numbers too."""
-    rows = np.arange(len(people))
-    candidates, probability = weigh_views(views, people, filed, scale.curves, c)
-    for _ in range(_MOVES):
-        people = recurring(candidates[rows, probability.argmax(axis=1)])
-        candidates, probability = weigh_views(views, people, filed, scale.curves, c)
-    alone = people.max(initial=0) + 1 + rows
-    candidates[:, 0] = alone
-    row, slot = np.nonzero(probability > 1e-7)
-    entries = probability[row, slot], (row, candidates[row, slot])
-    people = np.where(people >= 0, people, alone)
-    fit = -probability[:, 0]
-    return people, sparse.csr_array(entries, (len(rows), alone[-1] + 1)), fit
 
 
 def _lost_folders(folders: np.ndarray, people: np.ndarray, refiled: np.ndarray) -> np.ndarray:
@@ -189,9 +158,13 @@ def _lost_folders(folders: np.ndarray, people: np.ndarray, refiled: np.ndarray) 
     return np.where(refiled & ~stays & (home >= 0), home, folders)
 
 
-def _look_alikes(filed: pd.DataFrame, people: np.ndarray, fit: np.ndarray) -> np.ndarray:
+def _look_alikes(filed: pd.DataFrame, Z: np.ndarray, members: Members) -> np.ndarray:
     """Someone who is twice in a photo more often than collages explain may be two people."""
-    again = second_appearances(filed, people, fit)
+    shared = filed[filed["crowd"] > 1].drop_duplicates(["photo", "view"])
+    shared = shared[shared.duplicated(["photo", "person"], keep=False)]
+    fit = np.sum(Z[shared["view"]] * members.sets.sums[shared["person"]], axis=1)
+    shared = shared.iloc[np.argsort(-fit, kind="stable")]
+    again = shared[shared.duplicated(["photo", "person"])]
     twice = again.groupby("person")["photo"].nunique()
     seen = filed.drop_duplicates(["person", "photo"])["person"].value_counts()
     photos = seen.loc[twice.index].to_numpy()
@@ -199,6 +172,6 @@ def _look_alikes(filed: pd.DataFrame, people: np.ndarray, fit: np.ndarray) -> np
     # With a look-alike, any number of the photos is as likely as another to show both.
     odds = -np.log(photos + 1) - binom.logpmf(twice, photos, collages.clip(upper=0.99))
     odds = np.where(twice > collages * photos, odds + logit(LOOK_ALIKE_SHARE), -np.inf)
-    probability = np.zeros(len(people))
+    probability = np.zeros(len(Z))
     probability[again["view"]] = pd.Series(expit(odds), twice.index).loc[again["person"]]
     return probability

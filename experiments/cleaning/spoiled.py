@@ -1,4 +1,4 @@
-"""Small, blurred faces, made by spoiling real photos and finding the face again."""
+"""Hard views, made by spoiling real photos: small and blurred, or behind drawn sunglasses."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ _JPEG_QUALITY = 70
 
 
 @dataclass(frozen=True)
-class Spoiled:
+class Blurred:
     """Describes a photo's one face after shrinking it to `FACE_PIXELS` wide, blur and JPEG."""
 
     sface: SFace
@@ -50,7 +50,7 @@ def blurred_pool(faces: FaceSet, pool: Pool, size: Size) -> Pool:
     strangers = others[np.concatenate([album[: size.fewest // 2] for album in albums])]
     part = pool.take(np.concatenate([listed, strangers]))
     paths, found = faces.photos.take(part.rows).paths, [faces.faces[row] for row in part.rows]
-    spoiled = extract(paths, Spoiled(SFace()), found=found)
+    spoiled = extract(paths, Blurred(SFace()), found=found)
     return replace(part, X=np.vstack([face.features for face in spoiled]))
 
 
@@ -67,3 +67,43 @@ def blurred_cases(faces: FaceSet, pool: Pool, size: Size) -> dict[str, Callable[
         "all small and blurred": partial(ordinary, spoiled, size),
         "half small and blurred": half,
     }
+
+
+@dataclass(frozen=True)
+class Sunglasses:
+    """Describes a photo's one face after drawing dark glasses on it, each pair its own size."""
+
+    sface: SFace
+
+    @property
+    def key(self) -> str:
+        return f"sunglasses {self.sface.key}"
+
+    def detect(self, image: np.ndarray) -> Faces:
+        return Blurred(self.sface).detect(image)
+
+    def describe(self, image: np.ndarray, faces: Faces) -> np.ndarray:
+        image, rng = image.copy(), np.random.default_rng(int(image.sum()))
+        left, right = faces.points[0, :2].astype(float)
+        (dx, dy), colour = right - left, rng.integers(50, size=3).tolist()
+        width = np.hypot(dx, dy) * rng.uniform(0.85, 1.2)
+        for eye in (left, right):
+            lens = tuple(eye), (width, 0.85 * width), np.degrees(np.arctan2(dy, dx))
+            cv2.ellipse(image, lens, colour, cv2.FILLED)
+        return self.sface.describe(image, faces)
+
+
+def in_sunglasses(faces: FaceSet, pool: Pool) -> Callable[[int], Pool]:
+    """The pool, by seed, with about one face in 30 in sunglasses. Some people wear them often."""
+    some = pool.take(np.arange(0, len(pool.X), 4))
+    paths, found = faces.photos.take(some.rows).paths, [faces.faces[row] for row in some.rows]
+    dark = np.vstack([face.features for face in extract(paths, Sunglasses(SFace()), found=found)])
+    person = np.unique(some.people, return_inverse=True)[1]
+
+    def draw(seed: int) -> Pool:
+        rng, X = np.random.default_rng([seed, 1]), pool.X.copy()
+        worn = rng.random(len(dark)) < rng.beta(0.5, 3, len(dark))[person]
+        X[::4][worn] = dark[worn]
+        return replace(pool, X=X)
+
+    return draw

@@ -27,10 +27,6 @@ class Constants(NamedTuple):
     """Its deviation, in the same unit."""
     hard_share: float = 0.03
     """The share of a person's faces that is expected to be hard, at a separation of `RELIABLE`."""
-    look_share: float = 0.01
-    """The same for a folder's other groups: the share that are looks of its owner."""
-    spread: float = 3.0
-    """A group's odds of being a look fall as this power of its share of photos in the folder."""
     rarer: float = 4.0
     """The share of hard views falls as this power of the separation."""
     hardness: float = 3.0
@@ -39,6 +35,10 @@ class Constants(NamedTuple):
     """The penalty on the weights of the rule that expects this."""
     anonymity: float = 0.5
     """The share of a person's own direction that is taken from their views before they teach it."""
+    look_share: float = 0.01
+    """The share of a folder's other groups that is expected to be looks of its owner."""
+    spread: float = 3.0
+    """A group's odds of being a look fall as this power of its share of photos in the folder."""
     one_off_share: float = 0.001
     """The least share of a folder that is expected to be people seen once."""
     visitor_share: float = 0.15

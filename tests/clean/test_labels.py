@@ -5,6 +5,7 @@ import doctest
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import logit
 
 from experiments.cleaning.scores import score
 from experiments.features import named_faces
@@ -77,16 +78,23 @@ def test_a_collage_is_one_photo_and_keeps_all_its_faces():
     assert (clean_labels(X, y, photos).labels == truth).all()
 
 
-def test_a_look_alike_beside_the_owner_is_doubted():
+def test_a_face_beside_the_owner_is_less_likely_to_be_the_owner():
     X, y, _ = crawl()
-    share = np.linspace(0.35, 0.47, 120)[:, None]
-    alike = share * CENTRES[y[:120]] + np.sqrt(1 - share**2) * CENTRES[600:720]
-    alike += 0.75 * np.random.default_rng(4).normal(size=alike.shape)
-    rows = np.arange(0, 120, 4)
-    X, y = np.vstack([X, alike[rows]]), np.append(y, y[rows])
-    apart = clean_labels(X, y).labels[170:]
-    beside = clean_labels(X, y, np.append(np.arange(170), rows)).labels[170:]
-    assert np.sum(beside >= 0) < np.sum(apart >= 0)
+    X, y = np.vstack([X, blend(0, 900, 0.6, 1)]), np.append(y, 0)
+    photos = np.append(np.arange(120), np.arange(1, 101, 2))  # Each stranger is beside someone.
+    named = []
+    for photo in (999, 0):
+        cleaned = clean_labels(X, y, np.append(photos, photo))
+        named += [np.where(cleaned.labels == 0, cleaned.confidence, 1 - cleaned.confidence)[-1]]
+    assert logit(named[1]) < logit(named[0]) - 2
+
+
+def test_two_listed_relatives_keep_their_own_names():
+    X, y, truth = crawl()
+    X, y = np.vstack([X, blend(0, 900, 0.7, 12)]), np.append(y, [10] * 12)
+    cleaned = clean_labels(X, y)
+    assert cleaned.labels.tolist() == [*truth, *[10] * 12]
+    assert cleaned.person[0] != cleaned.person[-1] and not found(cleaned)
 
 
 def test_an_owner_who_is_outnumbered_by_a_listed_person_keeps_the_name():
@@ -216,16 +224,16 @@ def test_each_face_has_its_person_runner_up_and_reason():
 
 def test_the_doubts_cover_the_errors_and_find_them():
     wrong, confidence = [], []
-    for seed in range(4):
-        X, y, truth = noisy(1.6, seed)
+    for seed in range(10):
+        X, y, truth = noisy(1.7, seed)
         cleaned = clean_labels(X, y)
         wrong += [cleaned.labels != truth]
         confidence += [cleaned.confidence]
     wrong, confidence = np.concatenate(wrong), np.concatenate(confidence)
-    assert 5 < wrong.sum() < 200
+    assert 20 < wrong.sum() < 200
     # Made-up people have no hard looks, so the cleaner doubts more than it needs to.
-    assert 1 < np.sum(1 - confidence) / wrong.sum() < 5
-    assert np.mean(confidence[wrong] < 0.9) > 0.6 > 0.2 > np.mean(confidence < 0.9)
+    assert 1 < np.sum(1 - confidence) / wrong.sum() < 2
+    assert np.mean(confidence[wrong] < 0.9) > 0.6 > 0.03 > np.mean(confidence < 0.9)
 
 
 def test_a_second_look_has_the_name_unless_it_poses_with_the_owner_or_lives_elsewhere():

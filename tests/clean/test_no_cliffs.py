@@ -19,6 +19,17 @@ def test_one_odd_row_changes_no_other_answer(seed, offset, value):
 
 
 @seeds
+def test_one_photo_less_turns_no_sure_answer_into_another(seed):
+    X, y, _ = noisy(1.7, seed)
+    before = clean_labels(X, y)
+    for face in np.argsort(before.confidence)[:5]:
+        rest = np.arange(len(y)) != face
+        after = clean_labels(X[rest], y[rest])
+        sure = np.minimum(before.confidence[rest], after.confidence) >= 0.9
+        assert (before.labels[rest] == after.labels)[sure].all() and sure.mean() > 0.95
+
+
+@seeds
 def test_the_lengths_of_the_rows_do_not_matter(seed):
     X, y, truth = noisy(0.9, seed)
     lengths = np.exp(3 * np.random.default_rng(seed).normal(size=(1000, 1)))

@@ -45,10 +45,11 @@ def steps(trial: Trial, cleaned: Cleaned) -> Figure:
 
 def errors_found(answers: dict[str, pd.DataFrame]) -> Figure:
     """For each kind of crawl, how soon a review in each ranking's order meets the errors."""
-    figure, row = plt.subplots(
-        1, len(answers), figsize=(1.5 + 3 * len(answers), 3.6), sharey=True, squeeze=False
-    )
-    for axes, (title, faces) in zip(row[0], answers.items(), strict=True):
+    columns = min(len(answers), 3)
+    rows = -(-len(answers) // columns)
+    figure = plt.figure(figsize=(1.5 + 3 * columns, 0.6 + 3 * rows))
+    for place, (title, faces) in enumerate(answers.items()):
+        axes = figure.add_subplot(rows, columns, place + 1, ylim=(-0.02, 1.02))
         seen = np.arange(1, len(faces) + 1) / len(faces)
         for ranking in faces.columns.drop("wrong"):
             wrong = faces.sort_values(ranking, kind="stable")["wrong"].to_numpy()
@@ -56,7 +57,7 @@ def errors_found(answers: dict[str, pd.DataFrame]) -> Figure:
         axes.axvline(0.03, linestyle=":", color=GREY, label="3% of the faces")
         axes.set(xscale="log", xlim=(1e-4, 1), xlabel="share of faces reviewed")
         axes.set_title(f"{title}: {faces['wrong'].sum()} errors")
-    row[0, 0].set(ylabel="share of errors found", ylim=(-0.02, 1.02))
+    figure.supylabel("share of errors found", fontsize="medium")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=4)
     return figure
 

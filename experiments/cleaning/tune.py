@@ -21,7 +21,6 @@ _ERROR_WEIGHT = 1.3  # A sure error costs a user more than a needless look.
 _WEAK_WEIGHT = 0.1  # A crawl on weak features has dozens of times the errors of another.
 GRID = {
     "other_tail": (10, 20, 40, 80),
-    "other_spread": (0.85, 1, 1.15, 1.3, 1.5),
     "same_tail": (5, 10, 20, 50),
     "lasting": (0.02, 0.05, 0.1, 0.2, 0.5),
     "prior_faces": (2, 4, 8, 16),

@@ -9,23 +9,21 @@ DOUBTFUL_BELOW = 0.9
 class Constants(NamedTuple):
     """``python -m experiments.cleaning.tune`` chooses these on validation people."""
 
-    other_tail: float = 40.0
+    other_tail: float = 20.0
     """Degrees of freedom of the cosine of two people: look-alikes make its tail heavy."""
-    other_spread: float = 1.15
-    """The people compared are the nearest ones, whose variance is this many times the usual."""
     same_tail: float = 10.0
     """Degrees of freedom of the cosine of one person, for each face of the smaller set."""
     lasting: float = 0.05
     """The share of the variance among one person's pairs that averaging does not remove."""
     prior_faces: float = 8.0
     """Imagined faces that draw a group's own likeness towards everyone's."""
-    imagined: float = 10.0
+    imagined: float = 30.0
     """Imagined faces that draw any other estimate towards what is expected."""
     look_mean: float = 0.55
     """The cosine of two looks of one person, from 0 (two people) to 1 (one look)."""
-    look_sd: float = 0.25
+    look_sd: float = 0.2
     """Its deviation, in the same unit."""
-    hard_share: float = 0.03
+    hard_share: float = 0.01
     """The share of a person's faces that is expected to be hard, at a separation of `RELIABLE`."""
     rarer: float = 4.0
     """The share of hard views falls as this power of the separation."""
@@ -51,7 +49,7 @@ class Constants(NamedTuple):
     """The odds that a person owns a name grow as this power of their support."""
     home: float = 0.7
     """Support counts less, by this power of the ratio, where a person has more elsewhere."""
-    strays: float = 0.3
+    strays: float = 0.4
     """Support counts more, by this power of the number of folders that a person is in, up to 4."""
     second_name: float = 0.25
     """What support is worth to a person who has another name already."""

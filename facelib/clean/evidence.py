@@ -80,7 +80,7 @@ def evidence(
     # In one look, the sets are as like each other as each is within itself.
     within = 0.0
     # Averaging shortens a mean face, and with it the chance likeness to others.
-    other_var = c.other_spread * other_sd**2
+    other_var = other_sd**2
     for size, square in ((a, square_a), (b, square_b)):
         imagined = c.prior_faces * (size + c.prior_faces)
         likeness = (square - size + imagined * same_mean) / (size * (size - 1) + imagined)

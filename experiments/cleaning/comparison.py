@@ -36,7 +36,6 @@ _PARTS: dict[str, dict[str, Any]] = {
     "hardness is learnt": {
         "membership.learn_hardness": lambda *a: (learn_hardness(*a)[0], np.zeros(len(a[0])))
     },
-    "hard views are alike": {"membership._both_hard": lambda *_: -np.inf},
     "likeness to those seen once": {"membership._likeness_to_one_offs": lambda *_: None},
     "a group may be another look": {"owners.likeliest_odds": lambda *_: -50},
     "which faces share a photo": {},

@@ -67,7 +67,6 @@ def _weigh(
     usual[:, 0] = hard[:, 0] = 0
     is_hard = hardness + likeliest_odds(logsumexp(hard, 1), logsumexp(usual, 1), hardness, share)
     odds = np.logaddexp(usual + log_expit(-is_hard)[:, None], hard + log_expit(is_hard)[:, None])
-    odds = -np.logaddexp(-odds, _both_hard(is_hard, people, candidates, leaders) - prior)
     odds += _room_in_photo(softmax(odds, axis=1), candidates, filed.iloc[views.first_face], c)
     return candidates, softmax(odds, axis=1), hardness
 
@@ -114,19 +113,6 @@ def _likeness_to_one_offs(
     """How much more each person resembles those seen once than two people usually do."""
     total = sets.sums @ (once.astype(Z.dtype) @ Z) / sets.sizes.clip(1)
     return (total - once.sum() * curves.other_mean) / (once.sum() + c.imagined)
-
-
-def _both_hard(
-    is_hard: np.ndarray, people: np.ndarray, candidates: np.ndarray, leaders: np.ndarray
-) -> np.ndarray:
-    """The log probability that a view and a candidate's group are both hard.
-
-    Hard views of anyone are alike, so the likelihood ratio is at most one over this. A group that
-    leads a folder is taken to be a person.
-    """
-    group = np.append(pd.Series(is_hard).groupby(people).mean().loc[0:], -np.inf)
-    group[leaders] = -np.inf
-    return log_expit(is_hard)[:, None] + log_expit(group)[candidates]
 
 
 def _room_in_photo(

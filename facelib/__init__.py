@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from facelib.refine.solve import refine_labels
     from facelib.wikimedia.collect import collect
 
-__version__ = "1.1.0"
+__version__ = "1.2.0"
 __all__ = [
     "Gallery",
     "LabelRefiner",

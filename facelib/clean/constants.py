@@ -64,6 +64,14 @@ TUNED = Constants()
 # The rest are choices of policy, which no score on simulated crawls could make.
 RELIABLE = 3.0
 """The separation (`Scale.separation`) from which the model is taken at its word."""
+WEAK = 2.4
+"""The separation below which the features are reported as weak."""
+UNRELATED = 0.3
+"""Faces with a mean cosine below this are different people in any embedding."""
+BEYOND_CHANCE = 4.5
+"""Deviations between the two curves, without which the crawl shows no scale."""
+FEW = 8
+"""Too few dimensions to go by direction alone, or too few people to have a middle."""
 UNREADABLE_DOUBT = 0.15
 """Taken off the confidence of a face that cannot be read, so that it is doubtful."""
 UNREADABLE_WEIGHT = 0.05
@@ -74,6 +82,8 @@ READABLE_SCORE = (0.8, 0.88)
 """A group's mean detector score, from unreadable to readable. Upside-down faces score 0.78."""
 FEW_PHOTOS = (0.6, 0.85)
 """The most that one photo, and two, can make a name's owner certain."""
+ENOUGH = 3
+"""A name is reported if fewer distinct photos agree on it."""
 LEVEL = 0.6
 """A name stays undecided unless some person has it with this probability."""
 RIVAL = 0.6
@@ -88,10 +98,14 @@ APART = 1.5
 """Faces are no part of a group that they fit worse than usual by so many deviations."""
 
 # These bound the work. Larger values would cost time, and change little.
+SCALE_FACES, SCALE_PAIRS, QUANTILES = 10_000, 100_000, 2000
+"""The samples from which the scale is estimated."""
 SAMPLE = 20_000
-"""The most faces from which anything is estimated."""
+"""The most faces from which hardness is learnt."""
 SAMPLE_EACH = 200
 """The most that one person counts for, in faces."""
+NEIGHBOURS = 10
+"""Of each face, in the graph."""
 CANDIDATES = 3
 """People to try from among a view's neighbours, and as many from its folder."""
 MOVES = 2
@@ -100,3 +114,5 @@ ROUNDS = 25
 """Of belief propagation between names and people."""
 NEGLIGIBLE = 1e-7
 """A probability that is not worth storing."""
+IDENTICAL = 1 - 1e-6
+"""The cosine of equal rows, in single precision."""

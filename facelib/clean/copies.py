@@ -7,9 +7,8 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from facelib.clean.constants import NEIGHBOURS
 from facelib.search.neighbors import nearest
-
-NEIGHBOURS = 10
 
 
 @dataclass(frozen=True, eq=False)

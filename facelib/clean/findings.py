@@ -4,10 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from facelib.clean.constants import DOUBTFUL_BELOW, RIVAL
+from facelib.clean.constants import DOUBTFUL_BELOW, ENOUGH, RIVAL
 from facelib.refine.labels import decode_labels
-
-_ENOUGH = 3  # Distinct photos.
 
 _DETAILS = {
     "two_people": "A second person has {faces} distinct photos under this name. The larger group "
@@ -87,8 +85,8 @@ def find_problems(
         "same_person": claims["owns"] & listed,
         "outnumbered": ~claims["leads"] & listed & (photos > most) & (photos > 1),
         "two_people": others & (claims["look"] < 0.5) & (photos >= (RIVAL * most).clip(2)),
-        "second_look": others & (claims["look"] > 1 - DOUBTFUL_BELOW) & (photos >= _ENOUGH),
-        "too_little_evidence": claims["leads"] & (photos < _ENOUGH) & ~(claims["owns"] & listed),
+        "second_look": others & (claims["look"] > 1 - DOUBTFUL_BELOW) & (photos >= ENOUGH),
+        "too_little_evidence": claims["leads"] & (photos < ENOUGH) & ~(claims["owns"] & listed),
     }
     tables = []
     for kind, where in kinds.items():
@@ -100,7 +98,7 @@ def find_problems(
     twice = twice[twice.index.isin(first_name.index)]
     tables.append(found("look_alikes", first_name.loc[twice.index], twice))
     blurred = faces.loc[unreadable[faces["view"]] & (faces["name"] >= 0), "name"].value_counts()
-    blurred = blurred[blurred >= _ENOUGH]
+    blurred = blurred[blurred >= ENOUGH]
     return pd.concat([*tables, found("unreadable", blurred.index, blurred), _shared_photos(faces)])
 
 
@@ -113,7 +111,7 @@ def _shared_photos(faces: pd.DataFrame) -> pd.DataFrame:
     larger, smaller = both.coords
     size = both.diagonal()
     rank = np.argsort(np.argsort(size, kind="stable"))
-    keep = (rank[larger] > rank[smaller]) & (both.data >= (size[smaller] / 2).clip(_ENOUGH))
+    keep = (rank[larger] > rank[smaller]) & (both.data >= (size[smaller] / 2).clip(ENOUGH))
     return found("shared_photos", larger[keep], both.data[keep], smaller[keep])
 
 

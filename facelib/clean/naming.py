@@ -4,8 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
-from facelib.clean.constants import TUNED
-from facelib.clean.copies import NEIGHBOURS
+from facelib.clean.constants import NEIGHBOURS, TUNED
 from facelib.clean.evidence import Sets, compare
 from facelib.clean.hard_views import usual_share
 from facelib.clean.people import group_views

@@ -10,15 +10,20 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, gammaincinv
 
-from facelib.clean.constants import COPY_DISTANCE, RELIABLE
+from facelib.clean.constants import (
+    BEYOND_CHANCE,
+    COPY_DISTANCE,
+    FEW,
+    IDENTICAL,
+    QUANTILES,
+    SCALE_FACES,
+    SCALE_PAIRS,
+    UNRELATED,
+    WEAK,
+)
 from facelib.clean.evidence import Curves, cosines
 
 _NO_CURVES = Curves(0.0, 1.0, 0.0, 1.0)
-_FACES, _PAIRS, _QUANTILES = 10_000, 100_000, 2000  # Sizes of samples.
-_FEW = 8  # Dimensions, or people.
-_BEYOND_CHANCE = 4.5  # Deviations.
-_IDENTICAL = 1 - 1e-6  # A cosine, in single precision.
-_UNRELATED = 0.3  # Two faces with a mean cosine below this are two people in any embedding.
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +55,7 @@ class Scale:
 
     @property
     def tells_people_apart(self) -> bool:
-        return self.separation >= RELIABLE - 0.6
+        return self.separation >= WEAK
 
 
 SFACE_SCALE = Scale(np.zeros(128), other_mean=0.1, other_sd=0.1, same_mean=0.62, same_sd=0.13)
@@ -77,9 +82,9 @@ def estimate_scale(
     X, folders, photos = X[sample], folders[sample], photos[sample]
     blank = Scale(_centre(X, folders), *_NO_CURVES)
     Z = blank.embed(X)
-    mates = pairs_within(folders, min(_PAIRS // len(X), 200))
+    mates = pairs_within(folders, min(SCALE_PAIRS // len(X), 200))
     mates = mates[:, photos[mates[0]] != photos[mates[1]]]
-    anyone = rng.integers(len(X), size=(2, min(_PAIRS, len(X) ** 2)))
+    anyone = rng.integers(len(X), size=(2, min(SCALE_PAIRS, len(X) ** 2)))
     apart = (folders[anyone[0]] != folders[anyone[1]]) | (folders[anyone[0]] < 0)
     anyone = anyone[:, apart & (anyone[0] != anyone[1])]
     within, across = cosines(Z, *mates.copy("C")), cosines(Z, *anyone.copy("C"))
@@ -97,8 +102,8 @@ def estimate_scale(
     if scale.separation > 0:
         scale, share = fit(_copy_cosine(scale, chance))
     elif not usual:  # Nothing but the closest pairs is alike, so those are people and not copies.
-        scale, share = fit(_IDENTICAL)
-    if not len(across) and scale.other_mean > _UNRELATED:
+        scale, share = fit(IDENTICAL)
+    if not len(across) and scale.other_mean > UNRELATED:
         scale = blank  # Under one name, these may be one person's better and worse likenesses.
     too_few = len(X) < (10 if scale.tells_people_apart else 100)
     if usual and (too_few or not scale.separation):
@@ -115,7 +120,7 @@ def _fit_mixture(within: np.ndarray, across: np.ndarray) -> tuple[Curves, float]
         return _NO_CURVES, 0.0
     samples = [s for s in (within, across) if len(s)]
     # Quantiles stand for the samples, which makes many steps cheap.
-    sizes = [min(len(s), _QUANTILES) for s in samples]
+    sizes = [min(len(s), QUANTILES) for s in samples]
     ranks = [
         ((np.arange(k) + 0.5) / k * len(s)).astype(int) for s, k in zip(samples, sizes, strict=True)
     ]
@@ -135,9 +140,9 @@ def _fit_mixture(within: np.ndarray, across: np.ndarray) -> tuple[Curves, float]
         same = expit(np.log(share / (1 - share))[kind] + (surprise[0] - surprise[1]) / 2)
     sd = np.sqrt(variance)
     # EM cuts any curve in two. The upper one is real if it stands apart, or follows the folders.
-    stands_apart = mean[1] - mean[0] > _BEYOND_CHANCE * sd[0] and share[0] * len(within) > 2
+    stands_apart = mean[1] - mean[0] > BEYOND_CHANCE * sd[0] and share[0] * len(within) > 2
     error = x.std() * np.sqrt(sum(1 / len(s) for s in samples))
-    if not stands_apart and within.mean() - samples[-1].mean() <= _BEYOND_CHANCE * error:
+    if not stands_apart and within.mean() - samples[-1].mean() <= BEYOND_CHANCE * error:
         return _NO_CURVES, 0.0
     return Curves(float(mean[0]), float(sd[0]), float(mean[1]), float(sd[1])), float(share[0])
 
@@ -145,13 +150,13 @@ def _fit_mixture(within: np.ndarray, across: np.ndarray) -> tuple[Curves, float]
 def _copy_cosine(scale: Scale, chance: float) -> float:
     """Far closer than one person's photos are, and than two people come by ``chance``."""
     close = 1 - COPY_DISTANCE * (1 - scale.same_mean)
-    return min(max(close, chance, _by_chance(scale.same_mean, scale.same_sd, 1e-3)), _IDENTICAL)
+    return min(max(close, chance, _by_chance(scale.same_mean, scale.same_sd, 1e-3)), IDENTICAL)
 
 
 def _by_chance(mean: float, sd: float, share: float) -> float:
     """The cosine that this share of pairs exceeds, if 1 - cosine has a gamma distribution."""
     shape = max((1 - mean) / max(sd, 1e-9), 1e-3) ** 2
-    return min(1 - (1 - mean) * gammaincinv(shape, share) / shape, _IDENTICAL)
+    return min(1 - (1 - mean) * gammaincinv(shape, share) / shape, IDENTICAL)
 
 
 def _even_sample(folders: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -159,13 +164,13 @@ def _even_sample(folders: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     order = rng.permutation(len(folders))
     turn = rng.permutation(folders.max() + 2)[folders[order]]
     place = pd.Series(turn).groupby(turn).cumcount().to_numpy()
-    kept = np.flatnonzero(place < max(50, _QUANTILES // (folders.max() + 2)))
-    return order[np.sort(kept[np.argsort(turn[kept], kind="stable")[:_FACES]])]
+    kept = np.flatnonzero(place < max(50, QUANTILES // (folders.max() + 2)))
+    return order[np.sort(kept[np.argsort(turn[kept], kind="stable")[:SCALE_FACES]])]
 
 
 def _centre(X: np.ndarray, folders: np.ndarray) -> np.ndarray:
     """What all faces have in common: a mean in which each person counts about once."""
-    if X.shape[1] <= _FEW:
+    if X.shape[1] <= FEW:
         # Directions alone would confuse points in so few dimensions: view them from outside.
         middle = np.median(X, axis=0).astype(float)
         return np.append(middle, -3 * (np.median(np.linalg.norm(X - middle, axis=1)) or 1))
@@ -176,7 +181,7 @@ def _centre(X: np.ndarray, folders: np.ndarray) -> np.ndarray:
     # A row that is far from every other, such as a placeholder, is no part of the middle.
     weights = (np.median(cosine, axis=1) > 3 * floor - 2) / close.sum(axis=1).clip(1)
     # The mean of a few people is their likeness, and taking it away would hide them.
-    few = min(len(np.unique(folders)), weights.sum()) < _FEW
+    few = min(len(np.unique(folders)), weights.sum()) < FEW
     return np.zeros(X.shape[1]) if few else weights @ Z / weights.sum()
 
 

@@ -15,7 +15,7 @@ from facelib.clean import labels
 from facelib.clean.labels import decide_names, survey_faces
 from facelib.clean.naming import name_faces
 from facelib.errors import InputError
-from tests.clean.made_up import CENTRES, blend, crawl, faces_of, found, noisy
+from tests.clean.made_up import blend, crawl, faces_of, found, noisy
 
 
 def test_the_example_runs():

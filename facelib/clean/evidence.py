@@ -7,6 +7,7 @@ from scipy import sparse
 
 from facelib.clean.constants import Constants
 from facelib.search.compiled import kernel
+from facelib.search.features import unit_rows
 
 
 class Curves(NamedTuple):
@@ -56,7 +57,7 @@ class Sets(NamedTuple):
 
     @property
     def directions(self) -> np.ndarray:
-        return self.sums / np.linalg.norm(self.sums, axis=1, keepdims=True).clip(1e-9)
+        return unit_rows(self.sums)
 
 
 @kernel

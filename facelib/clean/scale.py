@@ -22,6 +22,7 @@ from facelib.clean.constants import (
     WEAK,
 )
 from facelib.clean.evidence import Curves, cosines
+from facelib.search.features import unit_rows
 
 _NO_CURVES = Curves(0.0, 1.0, 0.0, 1.0)
 
@@ -40,9 +41,9 @@ class Scale:
         """Unit rows, whose dot products are the cosines."""
         Z = np.empty((len(X), len(self.centre)), np.float32)
         for start in range(0, len(X), 8192):
-            block = X[start : start + 8192]
-            block = _unit(block) if X.shape[1] == Z.shape[1] else np.pad(block, ((0, 0), (0, 1)))
-            Z[start : start + 8192] = _unit(block - self.centre)
+            block = X[start : start + 8192].astype(float)
+            block = np.pad(block, ((0, 0), (0, 1))) if Z.shape[1] > X.shape[1] else unit_rows(block)
+            Z[start : start + 8192] = unit_rows(block - self.centre)
         return Z
 
     @property
@@ -174,7 +175,7 @@ def _centre(X: np.ndarray, folders: np.ndarray) -> np.ndarray:
         # Directions alone would confuse points in so few dimensions: view them from outside.
         middle = np.median(X, axis=0).astype(float)
         return np.append(middle, -3 * (np.median(np.linalg.norm(X - middle, axis=1)) or 1))
-    Z = _unit(X[:1000])
+    Z = unit_rows(X[:1000].astype(float))
     cosine = Z @ Z.T
     floor = np.quantile(cosine[:200], 0.2)
     close = cosine >= floor + 0.4 * (1 - floor)
@@ -183,8 +184,3 @@ def _centre(X: np.ndarray, folders: np.ndarray) -> np.ndarray:
     # The mean of a few people is their likeness, and taking it away would hide them.
     few = min(len(np.unique(folders)), weights.sum()) < FEW
     return np.zeros(X.shape[1]) if few else weights @ Z / weights.sum()
-
-
-def _unit(X: np.ndarray) -> np.ndarray:
-    X = X.astype(float)
-    return X / np.linalg.norm(X, axis=1, keepdims=True).clip(1e-300)

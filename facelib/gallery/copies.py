@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.cluster.hierarchy import DisjointSet
 
 from facelib.gallery.pixels import FREQUENCIES, Difference, Pictures, compare, signature
+from facelib.search.features import unit_rows
 from facelib.search.neighbors import nearest
 
 LIMITS = Difference(mismatch=0.8, motion=0.22)
@@ -90,7 +91,9 @@ class _Search:
         self.seen = np.array([bool(thumbnail) for thumbnail in thumbnails], bool)
         self.boxed = np.isnan(points).any(axis=(1, 2))
         self.side = faces[["w", "h"]].max(axis=1).to_numpy()
-        self.features = _unit(np.asarray(X, np.float32) - np.median(X, axis=0).astype(np.float32))
+        self.features = unit_rows(
+            np.asarray(X, np.float32) - np.median(X, axis=0).astype(np.float32)
+        )
         self.groups = DisjointSet(range(len(faces)))
         self.earlier = earlier
         self.verdicts: dict[int, bool] = {}
@@ -109,7 +112,7 @@ class _Search:
         self.odd = signatures[:, :, 1::2].reshape(len(faces), -1)
         # A second opinion that no mirror changes, for models whose features one does.
         either_way = np.hstack([self.even, abs(self.odd)])
-        self.looks = _unit(either_way - either_way.sum(axis=0) / max(self.seen.sum(), 1))
+        self.looks = unit_rows(either_way - either_way.sum(axis=0) / max(self.seen.sum(), 1))
 
     def sizes(self, rows: np.ndarray) -> np.ndarray:
         return np.array([self.groups.subset_size(row) for row in rows.tolist()], int)
@@ -191,7 +194,3 @@ def _neighbours(
 def _dots(vectors: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     parts = np.array_split(pairs, 1 + len(pairs) // 4096)
     return np.concatenate([np.vecdot(vectors[part[:, 0]], vectors[part[:, 1]]) for part in parts])
-
-
-def _unit(rows: np.ndarray) -> np.ndarray:
-    return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-30)

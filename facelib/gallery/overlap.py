@@ -16,6 +16,7 @@ from facelib.files import PathLike
 from facelib.gallery.copies import find_copies
 from facelib.gallery.corrections import stand_in_hash
 from facelib.gallery.crawl import BOX
+from facelib.search.features import unit_rows
 from facelib.search.neighbors import nearest
 
 if TYPE_CHECKING:
@@ -95,7 +96,7 @@ def match_people(
     )
     rows = found = np.empty(0, int)
     if len(ours) and len(theirs):
-        directions = theirs / np.linalg.norm(theirs, axis=1, keepdims=True).clip(1e-12)
+        directions = unit_rows(theirs)
         near = nearest(directions, min(_CANDIDATES, len(theirs)), ours)[1]
         rows, found = np.indices(near.shape)[0].ravel(), near.ravel()
     cosine = np.vecdot(ours[rows], theirs[found])

@@ -1,4 +1,4 @@
-"""Checks on the arrays and counts that users pass in."""
+"""Arrays of features, and checks on what users pass in."""
 
 import statistics
 from numbers import Integral
@@ -46,6 +46,12 @@ def stacked(X: Any, argument: str) -> Any:
             found = f"shape {np.shape(cell)}" if np.ndim(cell) else repr(cell)
             raise InputError(f"{argument} holds vectors of shape {usual}, but {found} in row {row}")
     return np.array(cells.tolist())
+
+
+def unit_rows(X: np.ndarray) -> np.ndarray:
+    """Each row at length 1, in the same precision. A row of zeros stays so."""
+    lengths = np.linalg.norm(X, axis=1, keepdims=True)
+    return X / np.where(lengths > 0, lengths, 1)
 
 
 def as_count(value: int, argument: str) -> int:

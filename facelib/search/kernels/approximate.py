@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+from facelib.search.features import unit_rows
 from facelib.search.kernels.descent import descend
 from facelib.search.kernels.exact import exact_candidates
 
@@ -34,17 +35,13 @@ def _cell_centres(X: np.ndarray) -> np.ndarray:
     # Past a million faces the cells grow instead, or finding a face's cell would be quadratic.
     n_cells = max(1, min(len(X) // _CELL_SIZE, int(2 * np.sqrt(len(X)))))
     sample = X[np.random.default_rng(0).permutation(len(X))[: _TRAINING_POINTS * n_cells]]
-    centres = _unit(sample[:n_cells])
+    centres = unit_rows(sample[:n_cells])
     for _ in range(_TRAINING_ROUNDS):
         cell = exact_candidates(centres, sample, 1)[:, 0]
         members = (np.ones(len(cell), np.float32), (cell, np.arange(len(cell))))
         sums = sparse.csr_array(members, shape=(n_cells, len(cell))) @ sample
-        centres = _unit(sums[sums.any(axis=1)]) if sums.any() else centres
+        centres = unit_rows(sums[sums.any(axis=1)]) if sums.any() else centres
     return centres
-
-
-def _unit(rows: np.ndarray) -> np.ndarray:
-    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), np.float32(1e-30))
 
 
 def _search_cells(

@@ -38,6 +38,7 @@ _PARTS: dict[str, dict[str, Any]] = {
     },
     "likeness to those seen once": {"membership._likeness_to_one_offs": lambda *_: None},
     "a group may be another look": {"owners.likeliest_odds": lambda *_: -50},
+    "doubts are calibrated": {"answers._calibrated": lambda probability, _: probability},
     "which faces share a photo": {},
 }
 

@@ -1,12 +1,16 @@
 """Choose the cleaner's constants on validation people: ``python -m experiments.cleaning.tune``.
 
-The search changes one constant at a time, for the least log loss of the confidences. A step must
-gain `_WORTH`, so that it stops at round numbers and does not chase single faces.
+The search changes one constant at a time. The loss is the log loss of the confidences, plus the
+Poisson deviance between each case's errors and the sum of its doubts. A step must gain `_WORTH`,
+so that the search stops at round numbers and does not chase single faces.
 """
 
 import argparse
 
+import numpy as np
+import pandas as pd
 from joblib import Parallel, delayed
+from scipy.special import kl_div
 
 from experiments.cleaning import comparison
 from experiments.cleaning.cases import Size, Trial
@@ -44,17 +48,24 @@ GRID = {
     "second_name": (0.15, 0.25, 0.35),
     "no_owner": (0.1, 0.2, 0.3),
     "mistrust": (0, 0.01, 0.02, 0.05),
+    "noticed": (0.03, 0.05, 0.07, 0.1),
+    "fading": (0, 0.2, 0.35, 0.5),
 }
-Weighted = list[tuple[Trial, float]]
+Weighted = list[tuple[str, Trial, float]]
 
 
-def _trial_loss(trial: Trial, weight: float, constants: Constants) -> float:
-    survey = survey_faces(trial.X, trial.given, trial.photos, constants=constants)
-    return weight * log_loss(decide_names(survey), trial.truth, _ERROR_WEIGHT)
+def _outcome(trial: Trial, constants: Constants) -> tuple[float, float, float]:
+    """The log loss, the errors and the sum of the doubts."""
+    cleaned = decide_names(survey_faces(trial.X, trial.given, trial.photos, constants=constants))
+    errors, doubts = (cleaned.labels != trial.truth).sum(), (1 - cleaned.confidence).sum()
+    return log_loss(cleaned, trial.truth, _ERROR_WEIGHT), errors, doubts
 
 
 def loss(trials: Weighted, constants: Constants) -> float:
-    return sum(Parallel(-1)(delayed(_trial_loss)(*pair, constants) for pair in trials))
+    cases, crawls, weights = zip(*trials, strict=True)
+    outcomes = pd.DataFrame(Parallel(-1)(delayed(_outcome)(crawl, constants) for crawl in crawls))
+    each, errors, doubts = outcomes.mul(weights, axis=0).groupby(list(cases)).sum().to_numpy().T
+    return float(np.sum(each + 2 * kl_div(errors, doubts)))
 
 
 def validation_trials() -> Weighted:
@@ -63,8 +74,9 @@ def validation_trials() -> Weighted:
     makers |= comparison.further(VALIDATION, size) | comparison.blurred(VALIDATION, size.names)
     makers |= comparison.web_photos(VALIDATION) | comparison.web_sunglasses(VALIDATION)
     weak = comparison.simulated(lfw(), "gist", VALIDATION, size, ["ordinary", "clean folders"])
-    return [(trial, 1.0) for trial in make_trials(makers, range(8)).values()] + [
-        (trial, _WEAK_WEIGHT) for trial in make_trials(weak, range(2)).values()
+    return [(case, trial, 1.0) for (case, _), trial in make_trials(makers, range(8)).items()] + [
+        (f"{case}, gist", trial, _WEAK_WEIGHT)
+        for (case, _), trial in make_trials(weak, range(2)).items()
     ]
 
 

@@ -8,7 +8,15 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.special import expit, logit
 
-from facelib.clean.constants import DOUBTFUL_BELOW, LEVEL, NEGLIGIBLE, UNREADABLE_DOUBT
+from facelib.clean.constants import (
+    BLIND,
+    DOUBTFUL_BELOW,
+    LEVEL,
+    LUCKY,
+    NEGLIGIBLE,
+    STEEPEST,
+    UNREADABLE_DOUBT,
+)
 from facelib.clean.corrections import follow
 from facelib.clean.findings import first_reason
 from facelib.clean.survey import Survey
@@ -35,27 +43,26 @@ def answer_faces(
 ) -> Answers:
     """The likeliest name of each face, once the corrections have pulled at the probabilities."""
     view, rows = survey.views.of_face, np.arange(len(fixed))
-    person = survey.people[view]
-    weak, legible = (
-        not survey.scale.tells_people_apart,
-        1 - UNREADABLE_DOUBT * survey.unreadable[view],
-    )
+    person, c, weak = survey.people[view], survey.constants, not survey.scale.tells_people_apart
+    legible = 1 - UNREADABLE_DOUBT * survey.unreadable[view]
     P, spared = _with_caution(survey, _name_probabilities(survey, claims, filed), filed)
-    before, confidence, _ = _best_two(P)
+    before, best, _ = _best_two(P)
     level = claims[claims["level"]]
     undecided = np.isin(person, level["person"]) & np.isin(before, [-1, *level["name"]]) & ~spared
     undecided |= weak & (before < 0) & (filed[rows, np.full(len(rows), -1)] > 0)
-    confidence *= legible * ~undecided
+    confidence = _calibrated(best, survey) * legible * ~undecided
     towards, pull = follow(survey, filed, fixed, said, before, confidence)
     doubted = confidence < DOUBTFUL_BELOW
 
-    answer, confidence, runner_up = _best_two(_pulled(P, towards, pull))
+    answer, best, runner_up = _best_two(_pulled(P, towards, pull))
     followed = (pull > 0.5) & (answer == towards)
     undecided &= ~followed
     runner_up = np.where(undecided & (answer >= 0), answer, runner_up)
     answer[undecided] = -1
     twin = survey.look_alike[view] * (answer >= 0) * ~fixed / 2
-    confidence *= np.where(followed, 1, legible) * (1 - twin) * ~undecided
+    confidence = (
+        _calibrated(best, survey) * np.where(followed, 1, legible) * (1 - twin) * ~undecided
+    )
 
     kept, recurs = filed[rows, answer] > 0, person < len(survey.sets.sizes)
     statuses = {"undecided": undecided, "stranger": answer < 0, "corrected": fixed, "kept": kept}
@@ -64,12 +71,12 @@ def answer_faces(
         corrected=fixed,
         look_alike=twin > 1 - DOUBTFUL_BELOW,
         follows=followed & (doubted | (answer != before)),
-        contradicted=(pull > 1 - DOUBTFUL_BELOW) & (answer != towards) & (answer >= 0),
+        contradicted=(pull > c.noticed) & (answer != towards) & (answer >= 0),
         level=undecided,
         weak=spared,
         unreadable=survey.unreadable[view],
         look=(answer >= 0) & (claim["look"] > claim["owner"]),
-        contested=claim["owner"].between(1 - DOUBTFUL_BELOW, DOUBTFUL_BELOW),
+        contested=claim["owner"].between(c.noticed, 1 - c.noticed),
         marginal=(answer >= 0) & (confidence < DOUBTFUL_BELOW),
         kept=(answer >= 0) & kept,
         renamed=answer >= 0,
@@ -108,10 +115,25 @@ def _with_caution(survey: Survey, P: Table, filed: Table) -> tuple[Table, np.nda
     changed = ((given != answer) | (best < LEVEL)) & (given < P.shape[1] - 1)
     unnoticed = survey.weakness * survey.constants.mistrust
     risk = survey.weakness * np.sum(1 - best + unnoticed) / max(changed.sum(), 1)
+    # Where the features show next to nothing, so do the model's own doubts.
+    assured = survey.scale.separation - LUCKY / len(survey.people)
+    risk = max(risk, np.interp(assured, BLIND, (1, 0)))
     least = P[np.arange(len(given)), given].clip(NEGLIGIBLE, LEVEL)
     favoured = expit(logit(least) - logit(NEGLIGIBLE) * (2 * risk) ** 2)
     P = _pulled(P, given, changed * LEVEL * (favoured - least) / (1 - least))
     return P, changed & (_best_two(P)[0] == given)
+
+
+def _calibrated(probability: np.ndarray, survey: Survey) -> np.ndarray:
+    """The confidence. The model's doubts count for less in a crawl with few hard views.
+
+    They keep their order, and the same ones make a face doubtful in any crawl.
+    """
+    doubt, limit, c = 1 - probability, 1 - DOUBTFUL_BELOW, survey.constants
+    power = np.clip((c.hard_share / survey.hard_share) ** c.fading, 1, STEEPEST)
+    slight = np.interp(doubt, (0, c.noticed), (0, 1)) ** power
+    middling = np.interp(doubt, (c.noticed, 0.5), (0, 1)) ** power
+    return 1 - limit * slight - (0.5 - limit) * middling - (doubt - 0.5).clip(0)
 
 
 def _pulled(P: Table, names: np.ndarray, pull: np.ndarray) -> Table:

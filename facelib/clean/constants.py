@@ -57,6 +57,10 @@ class Constants(NamedTuple):
     """The support of "this name's person is absent". One portrait has 0.5."""
     mistrust: float = 0.01
     """On weak features, the share of faces that the model gets wrong without doubting them."""
+    noticed: float = 0.05
+    """The model's doubt that is stretched to the limit for a doubtful face."""
+    fading: float = 0.35
+    """Doubts are raised to a power, which grows as this power of the rarity of hard views."""
 
 
 TUNED = Constants()
@@ -66,6 +70,13 @@ RELIABLE = 3.0
 """The separation (`Scale.separation`) from which the model is taken at its word."""
 WEAK = 2.4
 """The separation below which the features are reported as weak."""
+BLIND = (1.3, 1.9)
+"""The separation at which no name is changed, and that from which the model judges the risk.
+Features that show next to nothing have about 1.7, since any curve can be cut in two."""
+LUCKY = 30.0
+"""What chance may add to the separation of a small crawl, times its number of faces."""
+STEEPEST = 3.0
+"""The highest power to which doubts are raised, however rare hard views are."""
 UNRELATED = 0.3
 """Faces with a mean cosine below this are different people in any embedding."""
 BEYOND_CHANCE = 4.5

@@ -24,6 +24,8 @@ class Members(NamedTuple):
     """(v, people) that a view shows a person."""
     hardness: np.ndarray
     """(v,) see `learn_hardness`."""
+    hard_odds: float
+    """The log odds that a view of no special hardness is hard."""
 
 
 def settle(
@@ -36,20 +38,20 @@ def settle(
     rows = np.arange(len(people))
     for move in range(MOVES + 1):
         sets = Sets.of(views.Z, people)
-        candidates, probability, hardness = _weigh(views, people, sets, filed, curves, c)
+        candidates, probability, hardness, odds = _weigh(views, people, sets, filed, curves, c)
         if move < MOVES:
             people = recurring(candidates[rows, probability.argmax(axis=1)])
     candidates[:, 0] = alone = len(sets.sizes) + rows
     row, slot = np.nonzero(probability > NEGLIGIBLE)
     entries = probability[row, slot], (row, candidates[row, slot])
     table = sparse.csr_array(entries, (len(rows), alone[-1] + 1))
-    return Members(np.where(people >= 0, people, alone), sets, table, hardness)
+    return Members(np.where(people >= 0, people, alone), sets, table, hardness, odds)
 
 
 def _weigh(
     views: Views, people: np.ndarray, sets: Sets, filed: pd.DataFrame, curves: Curves, c: Constants
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A few people for each view, the probability of each, and the view's hardness.
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+    """A few people for each view, the probability of each, its hardness, and the crawl's odds.
 
     The first column is -1, for someone seen only this once. The view itself is left out of every
     count and every mean.
@@ -65,10 +67,11 @@ def _weigh(
     )
     usual, hard = usual.reshape(prior.shape) + prior, hard.reshape(prior.shape) + prior
     usual[:, 0] = hard[:, 0] = 0
-    is_hard = hardness + likeliest_odds(logsumexp(hard, 1), logsumexp(usual, 1), hardness, share)
+    hard_odds = likeliest_odds(logsumexp(hard, 1), logsumexp(usual, 1), hardness, share)
+    is_hard = hardness + hard_odds
     odds = np.logaddexp(usual + log_expit(-is_hard)[:, None], hard + log_expit(is_hard)[:, None])
     odds += _room_in_photo(softmax(odds, axis=1), candidates, filed.iloc[views.first_face], c)
-    return candidates, softmax(odds, axis=1), hardness
+    return candidates, softmax(odds, axis=1), hardness, hard_odds
 
 
 def _candidates(

@@ -56,6 +56,8 @@ class Survey:
     findings: pd.DataFrame
     duplicate_group: np.ndarray
     scale: Scale
+    hard_share: float
+    """The probability that a view of no special hardness is hard."""
     constants: Constants
 
     def person_of_face(self) -> np.ndarray:
@@ -116,7 +118,7 @@ def survey_faces(
     if refiled is not None:
         filed["name"] = _lost_folders(folders, people[views.of_face], refiled)
     members = settle(views, people, filed, scale.curves, c)
-    people, sets, membership, _ = members
+    people, sets, membership, _, hard_odds = members
     filed["person"] = people[filed["view"]]
 
     readable = np.ones(membership.shape[1])
@@ -132,7 +134,7 @@ def survey_faces(
     duplicates = recurring(views.of_face) if copies is None else known
     return Survey(
         names, filed, views, people, sets, membership, claims, look_alike, unreadable,
-        findings, duplicates, scale, c,
+        findings, duplicates, scale, expit(hard_odds), c,
     )  # fmt: skip
 
 

@@ -1,6 +1,7 @@
 """The cleaner on made-up people, whose truth is known by construction, and on real faces."""
 
 import doctest
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -234,6 +235,15 @@ def test_the_doubts_cover_the_errors_and_find_them():
     # Made-up people have no hard looks, so the cleaner doubts more than it needs to.
     assert 1 < np.sum(1 - confidence) / wrong.sum() < 2
     assert np.mean(confidence[wrong] < 0.9) > 0.6 > 0.03 > np.mean(confidence < 0.9)
+
+
+def test_where_hard_views_are_rare_the_same_faces_are_doubted_but_less():
+    survey = survey_faces(*noisy(1.7)[:2])
+    rare, common = (decide_names(replace(survey, hard_share=s)) for s in (1e-9, 0.05))
+    assert (rare.labels == common.labels).all()
+    assert ((rare.confidence < 0.9) == (common.confidence < 0.9)).all()
+    assert (rare.confidence >= common.confidence - 1e-12).all()
+    assert 0 < np.sum(1 - rare.confidence) < 0.8 * np.sum(1 - common.confidence)
 
 
 def test_a_second_look_has_the_name_unless_it_poses_with_the_owner_or_lives_elsewhere():

@@ -52,6 +52,14 @@ def test_right_labels_on_weak_features_stay_right(seed, dimensions, noise):
     assert np.mean(cleaned.duplicate_group >= 0) < 0.1
 
 
+@pytest.mark.parametrize(("names", "each"), [(2, 5), (3, 10), (20, 5)])
+@pytest.mark.parametrize("noise", [3.5, 6, 50])
+def test_small_folders_keep_their_names_on_features_that_show_next_to_nothing(names, each, noise):
+    y = np.repeat(np.arange(names), each)
+    for seed in range(10):
+        assert np.mean(clean_labels(faces_of(y, seed, noise), y).labels == y) >= 0.97
+
+
 def test_quality_falls_gradually_with_the_features_and_never_below_the_given_names():
     right = []
     for noise in np.arange(1.5, 3.05, 0.1):

@@ -64,7 +64,7 @@ def _outcome(trial: Trial, constants: Constants) -> tuple[float, float, float]:
 def loss(trials: Weighted, constants: Constants) -> float:
     cases, crawls, weights = zip(*trials, strict=True)
     outcomes = pd.DataFrame(Parallel(-1)(delayed(_outcome)(crawl, constants) for crawl in crawls))
-    each, errors, doubts = outcomes.mul(weights, axis=0).groupby(list(cases)).sum().to_numpy().T
+    each, errors, doubts = outcomes.mul([*weights], axis=0).groupby(list(cases)).sum().to_numpy().T
     return float(np.sum(each + 2 * kl_div(errors, doubts)))
 
 

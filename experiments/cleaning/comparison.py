@@ -18,7 +18,7 @@ from experiments.datasets import PhotoSet, actors60, lfw
 from experiments.features import named_faces
 from facelib.clean.copies import distinct_views
 from facelib.clean.hard_views import learn_hardness
-from facelib.clean.labels import clean_labels
+from facelib.clean.labels import DOUBTFUL_BELOW, clean_labels
 from facelib.clean.naming import name_faces
 
 OURS = "facelib"
@@ -110,9 +110,9 @@ def our_scores(trials: Trials, *, photos: bool = True) -> pd.DataFrame:
     for (case, seed), trial in trials.items():
         cleaned = clean_labels(trial.X, trial.given, trial.photos if photos else None)
         about = {"case": case, "seed": seed, "method": OURS}
-        rows.append(
-            about | score(cleaned.labels, trial.truth) | {"loss": log_loss(cleaned, trial.truth)}
-        )
+        unnoticed = (cleaned.labels != trial.truth) & (cleaned.confidence >= DOUBTFUL_BELOW)
+        doubts = {"sure errors": unnoticed.sum(), "log loss": log_loss(cleaned, trial.truth)}
+        rows.append(about | score(cleaned.labels, trial.truth) | doubts)
     return pd.DataFrame(rows)
 
 
@@ -122,16 +122,16 @@ def compare(test: Trials, settings: pd.DataFrame) -> pd.DataFrame:
 
 
 def ablation(trials: Trials) -> pd.DataFrame:
-    """Errors in each case, and the log loss of the confidence, with each part taken out."""
+    """Errors in each case, and how well they were doubted, with each part taken out."""
     rows = {}
     for part, changes in _PARTS.items():
         with ExitStack() as stack:
             for target, value in changes.items():
                 stack.enter_context(patch(f"facelib.clean.{target}", value))
             scores = our_scores(trials, photos=part != "which faces share a photo")
-        totals = {"total": scores["errors"].sum(), "log loss": round(scores["loss"].sum())}
-        rows[part] = scores.groupby("case", sort=False)["errors"].sum().to_dict() | totals
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("taken out")
+        totals = scores[["errors", "sure errors", "log loss"]].sum().round().astype(int)
+        rows[part] = pd.concat([scores.groupby("case", sort=False)["errors"].sum(), totals])
+    return pd.DataFrame(rows).T.rename_axis("taken out").rename(columns={"errors": "total"})
 
 
 def naming(pool: Pool, size: Size, seeds: range) -> pd.DataFrame:

@@ -15,7 +15,7 @@ class Constants(NamedTuple):
     """Degrees of freedom of the cosine of one person, for each face of the smaller set."""
     lasting: float = 0.05
     """The share of the variance among one person's pairs that averaging does not remove."""
-    prior_faces: float = 8.0
+    prior_faces: float = 16.0
     """Imagined faces that draw a group's own likeness towards everyone's."""
     imagined: float = 30.0
     """Imagined faces that draw any other estimate towards what is expected."""
@@ -27,7 +27,7 @@ class Constants(NamedTuple):
     """The share of a person's faces that is expected to be hard, at a separation of `RELIABLE`."""
     rarer: float = 4.0
     """The share of hard views falls as this power of the separation."""
-    hardness: float = 3.0
+    hardness: float = 4.0
     """Log odds that a view is hard, for each deviation less that it is expected to fit."""
     ridge: float = 3.0
     """The penalty on the weights of the rule that expects this."""
@@ -35,13 +35,13 @@ class Constants(NamedTuple):
     """The share of a person's own direction that is taken from their views before they teach it."""
     look_share: float = 0.01
     """The share of a folder's other groups that is expected to be looks of its owner."""
-    spread: float = 3.0
+    spread: float = 2.0
     """A group's odds of being a look fall as this power of its share of photos in the folder."""
     one_off_share: float = 0.001
     """The least share of a folder that is expected to be people seen once."""
     visitor_share: float = 0.15
     """The share of a folder that is expected to be people from other folders."""
-    discount: float = 0.75
+    discount: float = 0.9
     """Taken off a person's count in a folder, since one face may be there by chance."""
     crowd: float = 0.5
     """A photo's support falls as this power of the number of people in it."""

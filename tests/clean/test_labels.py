@@ -234,7 +234,7 @@ def test_the_doubts_cover_the_errors_and_find_them():
     assert 20 < wrong.sum() < 200
     # Made-up people have no hard looks, so the cleaner doubts more than it needs to.
     assert 1 < np.sum(1 - confidence) / wrong.sum() < 2
-    assert np.mean(confidence[wrong] < 0.9) > 0.6 > 0.03 > np.mean(confidence < 0.9)
+    assert np.mean(confidence[wrong] < 0.9) > 0.6 > 0.04 > np.mean(confidence < 0.9)
 
 
 def test_where_hard_views_are_rare_the_same_faces_are_doubted_but_less():

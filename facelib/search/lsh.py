@@ -1,8 +1,8 @@
 """Locality-sensitive hashing, the paper's index, on NearPy."""
 
+import nearpy
 import numpy as np
 
-from facelib.errors import require
 from facelib.search.kernels.exact import exact_candidates
 
 
@@ -17,7 +17,6 @@ class LSHIndex:
     def __init__(
         self, X: np.ndarray, *, tables: int = 16, bits: int | None = None, seed: int = 0
     ) -> None:
-        nearpy = require("nearpy", "notebooks")
         bits = bits or max(1, round(np.log2(len(X)) / 2 - 1))
         hashes = [
             nearpy.hashes.RandomBinaryProjections(str(table), bits, rand_seed=seed * tables + table)

@@ -18,8 +18,8 @@ from filelock import FileLock
 from facelib import settings
 from facelib.download import fetch
 from facelib.errors import Unavailable
+from facelib.faces.crawl import read_crawl
 from facelib.files import read_csv, replacing
-from facelib.gallery.crawl import read_crawl
 
 _LFW_HOSTS = ("https://ndownloader.figshare.com/files", "https://api.figshare.com/v2/file/download")
 # The same numbers and sums as scikit-learn's LFW loader.

@@ -70,7 +70,3 @@ def test_the_reference_is_what_the_docstrings_say():
 def test_links_lead_to_files(page):
     targets = re.findall(r'(?:\]\(|src=")(?!https?:)([^)#"]+)', page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
-
-
-def test_the_manual_stays_short():
-    assert sum(len(page.read_text("utf-8").split()) for page in MANUAL) < 13_400

@@ -1,7 +1,6 @@
-"""Imports run one way, along the edges named here, and the start is light."""
+"""Imports run one way, through the layers named here, and the start is light."""
 
 import ast
-import graphlib
 import subprocess
 import sys
 import tomllib
@@ -16,32 +15,19 @@ from packaging.utils import canonicalize_name
 import facelib
 
 PACKAGE = Path(facelib.__file__).parent
-EDGES = {
-    "errors": set(),
-    "settings": set(),
-    "files": {"errors"},
-    "workers": {"errors"},
-    "download": {"errors", "files", "settings", "workers"},
-    "credits": {"files"},
-    "search": {"errors"},
-    "refine": {"errors", "search"},
-    "clean": {"errors", "refine", "search"},
-    "faces": {"download", "errors", "files", "search", "settings", "workers"},
-    "verify": {"errors", "faces", "files"},
-    "wikimedia": {"credits", "errors", "faces", "files", "settings", "workers"},
-    "biography": {
-        "credits",
-        "errors",
-        "faces",
-        "files",
-        "settings",
-        "verify",
-        "wikimedia",
-        "workers",
-    },
-    "gallery": {"clean", "credits", "errors", "faces", "files", "search", "workers"},
-    "cli": {"biography", "errors", "files", "gallery", "wikimedia"},
-}
+# A part may import the parts of earlier layers. Any other module at the top of the package is a
+# small helper, which may import helpers alone.
+LAYERS = [
+    {"search"},
+    {"refine", "faces"},
+    {"verify", "wikimedia", "annotation"},
+    {"biography"},
+    {"mined"},
+    {"annotate", "mining"},
+    {"clean"},
+    {"gallery"},
+    {"cli"},
+]
 ARRAYS_ONLY = ("search", "refine", "clean")
 PHOTOS_FILES_AND_PLOTS = {"PIL", "cv2", "matplotlib", "seaborn", "pathlib", "requests"}
 EXTRAS = {"anywidget", "cvxpy", "dask", "distributed", "matplotlib"}
@@ -64,18 +50,18 @@ def imports():
     return found
 
 
-def test_every_import_between_parts_is_a_named_edge(imports):
-    unnamed = [
+def layer(part):
+    return next((number for number, parts in enumerate(LAYERS, 1) if part in parts), 0)
+
+
+def test_parts_import_only_helpers_and_earlier_layers(imports):
+    upwards = [
         (part, name)
         for part, names in imports.items()
         for name in names
-        if name.startswith("facelib.") and name.removeprefix("facelib.") not in EDGES[part]
+        if name.startswith("facelib.") and layer(name.split(".")[1]) >= max(layer(part), 1)
     ]
-    assert not unnamed
-
-
-def test_the_edges_run_one_way():
-    assert set(graphlib.TopologicalSorter(EDGES).static_order()) == set(EDGES)
+    assert not upwards
 
 
 def test_the_library_never_imports_the_experiments(imports):

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 from facelib.files import write_csv
-from facelib.gallery.find import NAME_COLUMNS
 from facelib.gallery.gallery import open_gallery
+from facelib.gallery.name import NAME_COLUMNS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

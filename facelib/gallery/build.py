@@ -13,18 +13,19 @@ from numpy.typing import ArrayLike
 
 from facelib.credits import CREDIT_COLUMNS, Credit, read_credits
 from facelib.errors import InputError
+from facelib.faces.crawl import BOX, Crawl, locate
 from facelib.faces.extract import at_boxes
 from facelib.faces.pipelines import prepare
 from facelib.faces.record import Faces
+from facelib.faces.table import face_rows
 from facelib.files import PathLike
 from facelib.gallery.copies import find_copies
 from facelib.gallery.corrections import stand_in_hash
-from facelib.gallery.crawl import BOX, Crawl, locate
 from facelib.gallery.listing import once_per_face
 from facelib.gallery.quality import measure_quality
-from facelib.gallery.spelling import usual_spellings
 from facelib.gallery.store import Found
 from facelib.search.features import as_features
+from facelib.spelling import usual_spellings
 
 
 def from_photos(
@@ -133,17 +134,6 @@ def _assemble(crawl: Crawl, home: Path, photos: Sequence[Faces]) -> tuple[Found,
     )
     thumbnails = [thumbnail for faces in usable for thumbnail in faces.thumbnails]
     return found, [thumbnails[row] for row in first]
-
-
-def face_rows(table: pd.DataFrame, photos: Sequence[Faces]) -> pd.DataFrame:
-    """A table with a row for each photo, as one with a row for each face."""
-    table = table.assign(sha256=[faces.sha256 for faces in photos])
-    table[["width", "height"]] = [faces.size for faces in photos]
-    rows = table.iloc[np.repeat(np.arange(len(photos)), [len(faces) for faces in photos])]
-    rows = rows.reset_index(drop=True)
-    rows[BOX] = np.concatenate([faces.boxes for faces in photos])
-    scores = np.concatenate([faces.scores for faces in photos])
-    return rows.assign(detector_score=scores.astype(float).round(4))
 
 
 def _credits(crawl: Crawl) -> pd.DataFrame:

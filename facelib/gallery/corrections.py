@@ -16,9 +16,9 @@ from filelock import FileLock
 
 from facelib import files
 from facelib.errors import InputError
-from facelib.gallery.crawl import BOX, read_box
-from facelib.gallery.folders import CORRECTIONS_FILE, CORRECTIONS_LOCK
-from facelib.gallery.spelling import name_key, usual_spellings
+from facelib.faces.crawl import BOX, read_box
+from facelib.folders import CORRECTIONS_FILE, CORRECTIONS_LOCK
+from facelib.spelling import name_key, usual_spellings
 
 FORMAT_1_COLUMNS = ["photo", "sha256", *BOX, "name"]
 COLUMNS = [*FORMAT_1_COLUMNS, "action", "old_name"]

@@ -7,8 +7,8 @@ import pandas as pd
 
 from facelib.clean.labels import DOUBTFUL_BELOW, Survey, decide_names, survey_faces
 from facelib.clean.scale import SFACE_SCALE
+from facelib.faces.crawl import BOX
 from facelib.gallery.corrections import match_faces, merges, standing
-from facelib.gallery.crawl import BOX
 from facelib.gallery.listing import caption_columns, given_names
 from facelib.gallery.store import Found, Stored, field_values
 

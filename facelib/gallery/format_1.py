@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from facelib.clean.labels import DOUBTFUL_BELOW
+from facelib.faces.crawl import BOX
 from facelib.gallery.corrections import match_faces
-from facelib.gallery.crawl import BOX
 from facelib.gallery.listing import caption_columns, once_per_face
 
 

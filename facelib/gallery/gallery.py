@@ -9,15 +9,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from facelib import folders
 from facelib.clean.labels import Survey
 from facelib.credits import CREDIT_COLUMNS
 from facelib.errors import InputError
 from facelib.files import PathLike, Table
 from facelib.gallery import corrections as log
-from facelib.gallery import folders, pictures
+from facelib.gallery import pictures
 from facelib.gallery.decide import changes, decide, survey
 from facelib.gallery.export import export
-from facelib.gallery.find import name
+from facelib.gallery.name import name
 from facelib.gallery.overlap import overlap
 from facelib.gallery.run import run_clean
 from facelib.gallery.selection import Rows, decisions_about

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from facelib.gallery.crawl import BOX
+from facelib.faces.crawl import BOX
 
 
 def once_per_face(rows: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:

@@ -12,10 +12,10 @@ import pandas as pd
 
 from facelib.clean.scale import Scale
 from facelib.errors import InputError
+from facelib.faces.crawl import BOX
 from facelib.files import PathLike
 from facelib.gallery.copies import find_copies
 from facelib.gallery.corrections import stand_in_hash
-from facelib.gallery.crawl import BOX
 from facelib.search.features import unit_rows
 from facelib.search.neighbors import nearest
 

@@ -11,7 +11,7 @@ import jinja2
 import numpy as np
 import pandas as pd
 
-from facelib.gallery.crawl import BOX
+from facelib.faces.crawl import BOX
 from facelib.gallery.plots import plots_html
 from facelib.gallery.selection import Rows, rows_of, spelt
 from facelib.gallery.summary import summary

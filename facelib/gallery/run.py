@@ -8,10 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from facelib import folders
 from facelib.errors import InputError
+from facelib.faces.crawl import read_crawl
 from facelib.files import PathLike, Table, read_table, sha256_of
-from facelib.gallery import folders
-from facelib.gallery.crawl import read_crawl
 from facelib.gallery.stamp import file_state, input_state, output_state, read_stamp, write_stamp
 
 if TYPE_CHECKING:

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from facelib.errors import InputError
+from facelib.faces.crawl import BOX
 from facelib.files import printable
 from facelib.gallery.corrections import COLUMNS, match_faces, merges
-from facelib.gallery.crawl import BOX
-from facelib.gallery.spelling import name_key
 from facelib.gallery.store import Stored
+from facelib.spelling import name_key
 
 Rows: TypeAlias = pd.DataFrame | pd.Series | pd.Index | np.ndarray | Sequence[int] | int
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from facelib.faces.crawl import Crawl
 from facelib.files import replacing
-from facelib.gallery.crawl import Crawl
-from facelib.gallery.folders import GALLERY_FILE, GALLERY_MARK
+from facelib.folders import GALLERY_FILE, GALLERY_MARK
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,10 @@ import pandas as pd
 
 from facelib.clean.scale import Scale
 from facelib.errors import InputError
+from facelib.faces.crawl import locate
+from facelib.folders import GALLERY_FILE
 from facelib.gallery import format_1
 from facelib.gallery.corrections import COLUMNS, FORMAT_1_COLUMNS, NO_CORRECTIONS, standing
-from facelib.gallery.crawl import locate
-from facelib.gallery.folders import GALLERY_FILE
 
 FORMAT = 2
 FACE_COLUMNS = [

@@ -14,10 +14,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from facelib.faces.crawl import BOX, locate
 from facelib.faces.extract import at_boxes
 from facelib.files import replacing
 from facelib.gallery import format_1
-from facelib.gallery.crawl import BOX, locate
 from facelib.gallery.store import Stored, photo_root
 
 FOLDER = "review-files"

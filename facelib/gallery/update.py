@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from facelib.errors import InputError
+from facelib.faces.crawl import Crawl
 from facelib.faces.pipelines import PIPELINES
 from facelib.files import Table, replacing, sha256_of, write_csv
+from facelib.folders import CORRECTIONS_FILE, GALLERY_FILE, GALLERY_MARK
 from facelib.gallery import corrections as log
 from facelib.gallery.build import from_embeddings, from_photos, with_measures
-from facelib.gallery.crawl import Crawl
 from facelib.gallery.decide import decide, survey
-from facelib.gallery.folders import CORRECTIONS_FILE, GALLERY_FILE, GALLERY_MARK
 from facelib.gallery.review.page import write_page
 from facelib.gallery.review.previews import remove_unused, write_previews
 from facelib.gallery.stamp import Stamp, file_state

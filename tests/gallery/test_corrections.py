@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from facelib import folders
 from facelib.errors import InputError
 from facelib.gallery import corrections as c
-from facelib.gallery import folders
 
 A, B = "a" * 64, "b" * 64
 HEADER = "photo,sha256,x,y,w,h,name\n"

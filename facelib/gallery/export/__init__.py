@@ -11,12 +11,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from facelib import files
+from facelib import files, folders
 from facelib.credits import CREDIT_COLUMNS
 from facelib.errors import InputError
-from facelib.gallery import folders
+from facelib.faces.crawl import BOX, locate
 from facelib.gallery.copies import find_copies
-from facelib.gallery.crawl import BOX, locate
 from facelib.gallery.export import split as splits
 from facelib.gallery.export.card import CARD, card_text
 from facelib.gallery.export.choose import Choice, choose_faces

@@ -16,11 +16,11 @@ from PIL import Image, ImageOps
 
 from facelib import files
 from facelib.errors import InputError
+from facelib.faces.crawl import BOX, locate
 from facelib.faces.five_points import SIDE, align, quarter_turns
 from facelib.faces.photo import read_photo
-from facelib.gallery.crawl import BOX, locate
+from facelib.folders import EXPORT_MARK
 from facelib.gallery.export.layout import Style
-from facelib.gallery.folders import EXPORT_MARK
 from facelib.workers import run_all
 
 _WORTH_WORKERS = 200

@@ -9,8 +9,8 @@ from urllib.parse import quote
 import numpy as np
 import pandas as pd
 
+from facelib.faces.crawl import BOX
 from facelib.gallery.corrections import COLUMNS, match_faces, merges
-from facelib.gallery.crawl import BOX
 from facelib.gallery.review.previews import list_previews
 from facelib.gallery.review.queue import FACES_PER_SCREEN, review_queue
 from facelib.gallery.store import Stored

@@ -7,9 +7,9 @@ from pathlib import Path
 from PIL import Image
 
 from facelib.errors import InputError
+from facelib.faces.crawl import locate
 from facelib.faces.photo import read_photo
 from facelib.files import replacing
-from facelib.gallery.crawl import locate
 from facelib.gallery.store import Stored, photo_root
 from facelib.gallery.thumbnails import FOLDER
 from facelib.workers import run_all

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from facelib.errors import InputError
+from facelib.faces.crawl import locate
+from facelib.folders import GALLERY_FILE
 from facelib.gallery.corrections import COLUMNS, read_log, same_rows
-from facelib.gallery.crawl import locate
-from facelib.gallery.folders import GALLERY_FILE
 from facelib.gallery.gallery import Gallery
 from facelib.gallery.review import data
 from facelib.gallery.review.previews import preview

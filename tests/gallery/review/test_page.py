@@ -13,7 +13,7 @@ from PIL import Image
 from facelib import clean_photos, open_gallery
 from facelib.files import read_csv
 from facelib.gallery.review.page import write_page
-from facelib.gallery.spelling import name_key
+from facelib.spelling import name_key
 
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=30_000)

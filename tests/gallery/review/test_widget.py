@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from experiments.benchmarks import browser as lab
-from facelib.gallery import folders
+from facelib import folders
 from facelib.gallery.gallery import Gallery, clean_photos, open_gallery
 from facelib.gallery.review.session import Session
 from facelib.gallery.store import load_gallery

@@ -15,7 +15,7 @@ from typing import TypeAlias
 
 from facelib.errors import InputError
 from facelib.files import PathLike, Table, printable, read_table
-from facelib.gallery.folders import is_output
+from facelib.folders import is_output
 
 Photos: TypeAlias = Table | Iterable[PathLike]
 

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from facelib.errors import InputError
-from facelib.gallery.crawl import read_crawl
+from facelib.faces.crawl import read_crawl
 from facelib.gallery.stamp import input_state
 
 OUT = Path("gallery")

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facelib.gallery.spelling import name_key, usual_spellings
+from facelib.spelling import name_key, usual_spellings
 
 
 @pytest.mark.parametrize(

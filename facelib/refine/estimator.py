@@ -86,7 +86,10 @@ class LabelRefiner(ClassifierMixin, BaseEstimator):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # A model pickled by facelib 1.0 has no `plain`, and used the paper's method.
-        super().__setstate__({"plain": True} | state)
+        state = {"plain": True} | state
+        if "scores_" in state:
+            state.setdefault("voters_", np.diff(state["scores_"].indptr) > 0)
+        super().__setstate__(state)
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> "LabelRefiner":
         """Refine the labels y (n,) of the faces X (n, d)."""
@@ -120,6 +123,7 @@ class LabelRefiner(ClassifierMixin, BaseEstimator):
         self._ballots: sparse.csr_array = result.scores
         self.scores_ = result.scores[copy_of]
         self.transduction_ = decode_labels(self.classes_, best_names(self.scores_))
+        self.voters_ = np.diff(self.scores_.indptr) > 0
         self.n_iter_ = result.n_iter
         return self
 
@@ -134,9 +138,13 @@ class LabelRefiner(ClassifierMixin, BaseEstimator):
         votes[~votes.any(axis=1)] = 1
         return votes / votes.sum(axis=1, keepdims=True)
 
-    def _voters(self, X: ArrayLike) -> np.ndarray:
+    def embed(self, X: ArrayLike) -> np.ndarray:
+        """The faces X (q, d) in the space in which `predict` searches by Euclidean distance."""
         check_is_fitted(self)
-        queries = validate_data(self, stacked(X, "X"), dtype=_FLOATS, reset=False)
+        return validate_data(self, stacked(X, "X"), dtype=_FLOATS, reset=False)
+
+    def _voters(self, X: ArrayLike) -> np.ndarray:
+        queries = self.embed(X)
         return nearest(self._faces, self.n_voters, queries)[1]
 
 

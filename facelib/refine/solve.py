@@ -20,6 +20,19 @@ from facelib.search.features import as_count
 MAX_ITER = 50_000
 # With fewer unknowns, waking the threads costs more than they save.
 _PARALLEL_UNKNOWNS = 30_000
+# The most faces times names, where F is dense. At 250 million, one copy of F takes 2 GB.
+_MOST_UNKNOWNS = {"mga": 250_000_000, "cda": 250_000_000, "ccf": 250_000_000, "cvxpy": 1_000_000}
+
+
+def check_size(method: str, shape: tuple[int, int]) -> None:
+    """Refuse a problem that is too large for a solver or formulation whose F is dense."""
+    n, m = shape
+    if int(n) * int(m) > _MOST_UNKNOWNS.get(method, np.inf):
+        raise InputError(
+            f"{method} takes at most {_MOST_UNKNOWNS[method]:,} faces times names, not "
+            f"{n:,} x {m:,}; solver='sparse-cda' with formulation='srf', as in LabelRefiner(), "
+            "has no such limit"
+        )
 
 
 def until_certified(
@@ -104,6 +117,8 @@ def refine_labels(
         raise InputError(f"solver must be one of {', '.join(SOLVERS)}, not {solver!r}")
     tol, max_iter = non_negative(tol, "tol"), as_count(max_iter, "max_iter")
     problem = make_problem(W, Y, alpha=alpha, beta=beta, formulation=formulation, epsilon=epsilon)
+    check_size(solver, problem.Y.shape)
+    check_size(formulation, problem.Y.shape)
     if 1e-6 * problem.at_zero == 0:
         # Nothing pulls F away from 0.
         return Refinement.of(sparse.csr_array(problem.Y.shape), [0.0], 0.0, tol)

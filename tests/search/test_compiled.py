@@ -1,10 +1,12 @@
+import ast
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from facelib.search.compiled import kernel
+import facelib
 
 SCRIPT = """
 from facelib.search.compiled import kernel
@@ -35,45 +37,22 @@ def run(script, **environment):
     return subprocess.check_output(command, env=os.environ | environment, text=True).strip()
 
 
-CALLER = """
-import other
-from facelib.search.compiled import kernel
-from other import STEP, called
-
-@kernel
-def caller(x):
-    return called(x) + STEP + other.LEAP
-
-print(caller(0), len(caller.stats.cache_hits))
-"""
-OTHER = """
-from facelib.search.compiled import kernel
-
-STEP, LEAP, DEEP = {}, {}, {}
-
-@kernel
-def called(x):
-    return x + DEEP + {}
-"""
-
-
-def test_an_edit_in_another_file_is_compiled_and_nothing_else_is(tmp_path):
-    (tmp_path / "caller.py").write_text(CALLER)
-    outputs = []
-    for values in ["0000", "0000", "1000", "1100", "1110", "1111"]:
-        (tmp_path / "other.py").write_text(OTHER.format(*values))
-        outputs.append(run(tmp_path / "caller.py"))
-    assert outputs == ["0 0", "0 1", "1 0", "2 0", "3 0", "4 0"]
-
-
-@pytest.mark.parametrize("terminal", [True, False])
-def test_compiling_shows_on_a_terminal_only(terminal, monkeypatch, capsys):
-    monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
-    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
-    namespace = {"__name__": "typed"}
-    exec("def double(x): return 2 * x", namespace)  # With no file, it is never cached.
-    assert kernel(namespace["double"])(21) == 42
-    assert ("Compiling typed" in capsys.readouterr().err) == terminal
+def test_no_kernel_takes_its_result_from_another_file():
+    """Numba's cache would miss an edit there."""
+    strays = set()
+    for path in Path(facelib.__file__).parent.rglob("*.py"):
+        tree = ast.parse(path.read_text())
+        imported = {
+            alias.asname or alias.name
+            for node in tree.body
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("facelib")
+            for alias in node.names
+        }
+        for node in tree.body:
+            if any(ast.unparse(d).endswith("kernel") for d in getattr(node, "decorator_list", [])):
+                used = [n for line in node.body for n in ast.walk(line) if isinstance(n, ast.Name)]
+                strays |= imported & {name.id for name in used}
+    assert strays == {"look_ahead"}  # A hint to the processor, which changes no result.
 
 
 CONCURRENT = """

@@ -3,13 +3,16 @@
 Indices are unsigned, which spares every access a test for Python's negative ones.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numba
 import numpy as np
+from llvmlite import ir
+from numba.extending import intrinsic
 from scipy import sparse
 
 from facelib.refine.problem import Problem
-from facelib.search.compiled import inline_kernel, kernel, prefetch
+from facelib.search.compiled import inline_kernel, kernel
 
 
 class Terms(NamedTuple):
@@ -51,9 +54,30 @@ def terms_of(problem: Problem) -> Terms:
     return Terms._make([*_arrays(W), *_arrays(Y), *parameters])
 
 
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
+    """In a kernel, start loading `array[index]` into the cache. Any index is harmless."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        pointer, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), pointer)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        read, keep_near, is_data = map(flag, (0, 3, 1))
+        builder.call(function, [address, read, keep_near, is_data])
+
+    return numba.void(array, numba.intp), generate
+
+
+prefetch: Any = intrinsic(_prefetch)
+
+
 @inline_kernel
 def look_ahead(neighbor: np.ndarray, F: Rows, edge: np.uint64) -> None:
-    """Ask for the rows that later edges lead to; waiting for them took 40% of a sweep."""
+    """Ask for the rows that later edges lead to; waiting for them took 40% of a sweep.
+
+    This is only a hint to the processor, so kernels in other files may call it.
+    """
     last = np.uint64(len(neighbor) - 1)
     far = neighbor[min(edge + np.uint64(32), last)]
     prefetch(F.start, far)

@@ -8,7 +8,6 @@ import numpy as np
 from numba import prange
 
 from facelib.search.compiled import inline_kernel, kernel, parallel_kernel
-from facelib.search.kernels.exact import insert
 
 _FOLLOWED = 16
 _ROUNDS = 6
@@ -49,6 +48,17 @@ def _squared_distance(X: np.ndarray, i: int, j: int) -> np.float32:
     return total
 
 
+@inline_kernel
+def _offer(costs: np.ndarray, faces: np.ndarray, cost: float, face: int) -> None:
+    """Let a face into a sorted list, if it beats the last one."""
+    for slot in range(len(costs) - 1, -1, -1):
+        if cost >= costs[slot]:
+            break
+        if slot + 1 < len(costs):
+            costs[slot + 1], faces[slot + 1] = costs[slot], faces[slot]
+        costs[slot], faces[slot] = cost, face
+
+
 @parallel_kernel
 def _round(
     X: np.ndarray, lists: np.ndarray, fresh: np.ndarray, links: np.ndarray, counts: np.ndarray
@@ -57,9 +67,9 @@ def _round(
     for piece in prange(_PIECES):
         seen = np.zeros(n, np.bool_)
         pending = np.empty(links.shape[1] ** 2 + 1, np.uint32)
-        costs = np.empty((1, k), np.float32)
+        costs = np.empty(k, np.float32)
         for i in range(piece * n // _PIECES, (piece + 1) * n // _PIECES):
-            before = lists[i].copy()
+            faces, before = lists[i], lists[i].copy()
             for j in before:
                 seen[j] = True
             count = 0
@@ -72,12 +82,10 @@ def _round(
                     seen[far >> 1] |= new
             costs[:] = np.inf
             for j in before:
-                insert(costs, lists[i : i + 1], 0, _squared_distance(X, i, j), j)
+                _offer(costs, faces, _squared_distance(X, i, j), j)
             for j in pending[:count]:
                 seen[j] = False
-                cost = _squared_distance(X, i, j)
-                if cost < costs[0, k - 1]:
-                    insert(costs, lists[i : i + 1], 0, cost, j)
+                _offer(costs, faces, _squared_distance(X, i, j), j)
             for rank in range(k):
                 fresh[i, rank] = not seen[lists[i, rank]]
             for j in before:

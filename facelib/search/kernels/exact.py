@@ -5,11 +5,12 @@ ancient ones and is several times slower than SciPy's.
 """
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 import scipy.linalg  # noqa: F401  Loads the BLAS that numba calls, so that it can be limited.
-from numba import prange
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba import boolean, prange
+from numba.extending import intrinsic
 from threadpoolctl import ThreadpoolController
 
 from facelib.search.compiled import inline_kernel, kernel, parallel_kernel, turns
@@ -31,8 +32,18 @@ def exact_candidates(X: np.ndarray, queries: np.ndarray, k: int) -> np.ndarray:
     return indices
 
 
+def _count_trailing_zeros(_: Any, word: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], context.get_constant(boolean, False))
+
+    return word(word), generate
+
+
+_trailing_zeros: Any = intrinsic(_count_trailing_zeros)
+
+
 @inline_kernel
-def insert(costs: np.ndarray, indices: np.ndarray, row: int, cost: float, index: int) -> None:
+def _insert(costs: np.ndarray, indices: np.ndarray, row: int, cost: float, index: int) -> None:
     """Put a candidate that beats the last one of a sorted row in its place."""
     slot = costs.shape[1] - 1
     while slot and cost < costs[row, slot - 1]:
@@ -95,12 +106,12 @@ def _compare(
         for eight in range(len(eights)):
             marked = eights[eight]
             while marked:
-                j = 8 * eight + np.int64(trailing_zeros(marked)) // 8  # type: ignore[assignment, call-arg]
+                j = 8 * eight + np.int64(_trailing_zeros(marked)) // 8  # type: ignore[assignment]
                 marked &= marked - np.uint64(1)
                 if theirs[j] - row[j] < costs[i, last]:
-                    insert(costs, indices, i, theirs[j] - row[j], left + j)
+                    _insert(costs, indices, i, theirs[j] - row[j], left + j)
                 if own - row[j] < their_worst[j]:
-                    insert(costs, indices, left + j, own - row[j], i)
+                    _insert(costs, indices, left + j, own - row[j], i)
                     their_worst[j] = costs[left + j, last]
 
 

@@ -7,13 +7,15 @@ import hashlib
 import io
 import os
 import re
+import shutil
 import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeAlias, Union
 
 from facelib.errors import InputError
+from facelib.privacy import owner_only
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,13 +37,22 @@ def sha256_of(path: Path) -> str:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a hidden path beside ``path``, which takes its place only if the block succeeds."""
+def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
+    """Yield a hidden path beside ``path``, which takes its place only if the block succeeds.
+
+    The file keeps the permissions that it had. A ``private`` one is its owner's alone.
+    """
     draft = path.with_name(f".partial-{uuid.uuid4().hex}{path.suffix}")
     try:
+        if private:
+            draft.touch(mode=0o600)
         yield draft
         with draft.open("rb+") as stream:
             os.fsync(stream.fileno())
+        with suppress(OSError):  # There is no such file yet, or the disk has no permissions.
+            shutil.copymode(path, draft)
+        if private:
+            owner_only(draft)
         draft.replace(path)
     except OSError as error:
         if error.filename is None or str(error.filename) == str(draft):

@@ -120,6 +120,7 @@ def _assemble(crawl: Crawl, home: Path, photos: Sequence[Faces]) -> tuple[Found,
     home = home.resolve()
     nearby = os.path.relpath(crawl.root, home) if home.drive == crawl.root.drive else crawl.root
     found = Found(
+        folder=home,
         roots=[str(crawl.root), Path(nearby).as_posix()],
         features="",
         pipeline=f"embeddings dimensions={X.shape[1]}",

@@ -1,5 +1,6 @@
 """The gallery as users hold it."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -17,11 +18,12 @@ from facelib.files import PathLike, Table
 from facelib.gallery import corrections as log
 from facelib.gallery import pictures
 from facelib.gallery.decide import changes, decide, survey
+from facelib.gallery.decisions import decisions_about
 from facelib.gallery.export import export
 from facelib.gallery.name import name
 from facelib.gallery.overlap import overlap
 from facelib.gallery.run import run_clean
-from facelib.gallery.selection import Rows, decisions_about
+from facelib.gallery.selection import Rows
 from facelib.gallery.stamp import file_state
 from facelib.gallery.store import FACE_COLUMNS, Stored, load_gallery
 from facelib.gallery.thumbnails import read_thumbnails, with_chunks
@@ -150,7 +152,7 @@ class Gallery:
         return known[1]
 
     def thumbnails(self, rows: Sequence[int] | np.ndarray) -> list[bytes]:
-        return read_thumbnails(self.folder, self.stored, rows)
+        return read_thumbnails(self.stored, rows)
 
     def _under_log(self, stored: Stored) -> Stored:
         """``stored`` itself, unless the folder has corrections that it does not know yet."""
@@ -215,6 +217,15 @@ def open_gallery(folder: PathLike) -> Gallery:
     # A kernel may have been killed between storing a decision and writing what follows from it.
     gallery.stored = gallery._under_log(stored)
     return gallery
+
+
+def _snapshot(gallery: Gallery | PathLike) -> Stored:
+    """What another gallery, or its folder, holds now."""
+    if isinstance(gallery, str | os.PathLike):
+        gallery = open_gallery(gallery)
+    if not isinstance(gallery, Gallery):
+        raise InputError(f"expected a gallery or its folder, not a {type(gallery).__name__}")
+    return gallery.stored
 
 
 def _for_user(table: pd.DataFrame) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """gallery.npz. docs/files.md describes its formats, each of which must open for ever."""
 
+import hashlib
 import json
 import zlib
 from dataclasses import dataclass, fields
@@ -39,6 +40,8 @@ class Damaged(InputError):
 class Found:
     """What a run found in the photos: n faces. No correction changes any of it."""
 
+    folder: Path
+    """Where the gallery is now. It is not stored, so that a gallery can move."""
     roots: list[str]
     """Where the photos were: as a whole path, and as seen from the gallery's folder."""
     features: str
@@ -75,6 +78,12 @@ class Stored(Found):
     """The files that hold the thumbnails, in the order of ``faces``; none in format 1."""
 
     @cached_property
+    def identity(self) -> str:
+        """Tells this gallery from others, and gives nothing of it away."""
+        made_of = json.dumps([self.roots, self.faces["sha256"].tolist()])
+        return hashlib.sha256(made_of.encode()).hexdigest()[:32]
+
+    @cached_property
     def corrections(self) -> pd.DataFrame:
         """Those in force, whether or not their photo is there today."""
         rows = standing(self.log, self.faces, self.listed)[0]
@@ -91,10 +100,10 @@ def field_values(record: Any) -> dict[str, Any]:
     return {field.name: getattr(record, field.name) for field in fields(record)}
 
 
-def photo_root(found: Found, home: Path) -> Path:
+def photo_root(found: Found) -> Path:
     """The photos may have stayed where they were, or have moved along with the gallery."""
     sample = found.faces["photo"].iloc[:: 1 + len(found.faces) // 20]
-    roots = [(home / root).resolve() for root in found.roots]
+    roots = [(found.folder / root).resolve() for root in found.roots]
     return max(roots, key=lambda root: sum(locate(root, photo).exists() for photo in sample))
 
 
@@ -127,7 +136,7 @@ def load_gallery(source: Path) -> Stored:
             archive = np.load(stream, allow_pickle=False)
             version = int(archive["format"])
             if version <= FORMAT:
-                return _decode(archive, version)
+                return _decode(archive, version, path.parent.resolve())
         except MemoryError:
             raise
         except Exception as error:  # zipfile, NumPy and json each have their own for broken bytes.
@@ -182,7 +191,7 @@ def _table(arrays: dict[str, np.ndarray], name: str) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _decode(archive: np.lib.npyio.NpzFile, version: int) -> Stored:
+def _decode(archive: np.lib.npyio.NpzFile, version: int, folder: Path) -> Stored:
     values = json.loads(archive["header"].tobytes())
     arrays = {key: archive[key] for key in values.pop("keys")}
     values |= {field: _table(arrays, table) for field, table in _TABLES.items()}
@@ -192,4 +201,4 @@ def _decode(archive: np.lib.npyio.NpzFile, version: int) -> Stored:
     if not len(values["faces"][FACE_COLUMNS]) == len(values["embeddings"]) == len(values["points"]):
         raise ValueError("the arrays differ in length")
     values = format_1.migrated(values) if version == 1 else values
-    return Stored(**values, scale=Scale(**_group(arrays, "scale")))
+    return Stored(**values, folder=folder, scale=Scale(**_group(arrays, "scale")))

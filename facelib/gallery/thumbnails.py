@@ -51,13 +51,13 @@ def with_chunks(home: Path, stored: Stored) -> Stored:
     """A gallery of format 1 with its thumbnails put in order; any other as it is."""
     if stored.chunks:
         return stored
-    chunks = write_chunks(home, stored, read_thumbnails(home, stored, stored.faces.index))
+    chunks = write_chunks(home, stored, read_thumbnails(stored, stored.faces.index))
     return replace(stored, faces=stored.faces.drop(columns="thumbnail"), chunks=chunks)
 
 
-def read_thumbnails(home: Path, stored: Stored, rows: Sequence[int] | np.ndarray) -> list[bytes]:
+def read_thumbnails(stored: Stored, rows: Sequence[int] | np.ndarray) -> list[bytes]:
     """A JPEG for each of these faces. A lost one is cut again, or is b"" without its photo."""
-    faces = stored.faces.iloc[np.asarray(rows, int)]
+    home, faces = stored.folder, stored.faces.iloc[np.asarray(rows, int)]
     chunks = stored.chunks or format_1.chunks(home)
     chunk, place = np.divmod(np.asarray(faces.get("thumbnail", faces.index)), FACES_PER_CHUNK)
     thumbnails, lost = np.full(len(faces), b"", object), np.ones(len(faces), bool)
@@ -66,7 +66,7 @@ def read_thumbnails(home: Path, stored: Stored, rows: Sequence[int] | np.ndarray
             texts, here = json.loads(script[script.index(b"[") : -3])[1:], chunk == number
             thumbnails[here], lost[here] = [base64.b64decode(texts[i]) for i in place[here]], False
     if lost.any():
-        thumbnails[lost] = cut_thumbnails(faces[lost], photo_root(stored, home))
+        thumbnails[lost] = cut_thumbnails(faces[lost], photo_root(stored))
     return thumbnails.tolist()
 
 

@@ -97,7 +97,7 @@ def export(
     folders.check_ours(out, "an earlier export", folders.EXPORT_MARK)
     if kind == "aligned" and np.isnan(points[faces["name"] != ""]).any():
         raise InputError('`kind="aligned"` needs a gallery made with `features="sface"`')
-    root = Path(photos).expanduser() if photos else photo_root(gallery.stored, gallery.folder)
+    root = Path(photos).expanduser() if photos else photo_root(gallery.stored)
     root = root.resolve()
     if any(locate(root, photo).is_relative_to(out.resolve()) for photo in set(faces["photo"])):
         raise InputError(f"{out} holds this gallery's own photos; give `out` another folder")

@@ -35,7 +35,7 @@ def preview(photo: Path) -> bytes:
 
 def write_previews(stored: Stored, home: Path) -> set[str]:
     """Write one for each photo that a browser could not show or find; return the files' names."""
-    folder, root = home / FOLDER, photo_root(stored, home)
+    folder, root = home / FOLDER, photo_root(stored)
     photos = stored.faces.drop_duplicates("photo")
     needed = {
         f"photo-{sha256[:32]}.jpg": locate(root, photo)

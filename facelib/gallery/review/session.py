@@ -112,7 +112,7 @@ class Session:
     def _photo(self, sha256: str) -> list[str]:
         stored = self._gallery.stored
         photo = stored.faces["photo"][stored.faces["sha256"] == sha256].iloc[0]
-        jpeg = preview(locate(photo_root(stored, self._gallery.folder), photo))
+        jpeg = preview(locate(photo_root(stored), photo))
         return [f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"] if jpeg else []
 
 

@@ -11,17 +11,16 @@ from tqdm import tqdm
 
 from facelib.biography import model as models
 from facelib.biography.crops import save_subject_faces
+from facelib.biography.finder import ALL_COLUMNS, COLUMNS, Finder, rows_of
 from facelib.biography.labels import UNKNOWN, label_faces, read_labels
-from facelib.biography.model import SHIPPED, Answer, SubjectModel
-from facelib.biography.names import RECOGNISERS
-from facelib.biography.page_faces import PageFaces, faces_of, page_pipeline
+from facelib.biography.model import Answer, SubjectModel
+from facelib.biography.page_faces import PageFaces
 from facelib.biography.pages.inputs import open_pages
+from facelib.biography.pages.page import Page, Skipped
 from facelib.biography.report import cell_html, write_report
 from facelib.errors import InputError
 from facelib.workers import progress
 
-COLUMNS = ["page", "image", "x", "y", "w", "h", "is_subject", "score"]
-"""Those that the command prints."""
 PathLike = str | os.PathLike[str]
 
 
@@ -40,8 +39,8 @@ class Subjects:
 
     @cached_property
     def faces(self) -> pd.DataFrame:
-        rows = [row for answer in self._answers for row in _rows(answer)]
-        table = pd.DataFrame(rows, columns=[*COLUMNS, "title", "caption", "photo", "close_call"])
+        rows = [row for answer in self._answers for row in rows_of(answer)]
+        table = pd.DataFrame(rows, columns=ALL_COLUMNS)
         return table.astype(dict.fromkeys(COLUMNS[2:7], int) | {"score": float, "close_call": bool})
 
     @property
@@ -101,24 +100,20 @@ def find_subject(
     pages = list(pages) if isinstance(pages, Iterable) and not isinstance(pages, str) else [pages]
     if not pages or not all(isinstance(page, str | os.PathLike) for page in pages):
         raise InputError("`pages` must be a path, a title or a URL, or a list of them")
-    _check_choice("features", "sface" if features is None else features, SHIPPED)
-    _check_choice("names", names, RECOGNISERS)
     report, out, model, save_model = map(_path, (report, out, model, save_model))
     source = fit if isinstance(fit, pd.DataFrame) else _path(fit)
     if (source is None) != (save_model is None):
         raise InputError("`fit` and `save_model` go together")
     _check_outputs(report, out, save_model, inputs=[*pages, source])
 
-    fitted = models.load_model(model or SHIPPED[features or "sface"])
-    if features not in (None, fitted.features):
-        raise InputError(f"{model}: fitted for {fitted.features}, not {features}")
+    finder = Finder.open(features, names, model)
+    fitted = finder.model
     labels = None if source is None else read_labels(source)
     opened = progress(open_pages(pages, contact=contact, api_url=api_url), "pages")
-    pipeline = page_pipeline(fitted.features)
 
     answers: list[Answer] = []
     notes: list[str] = []
-    found: Iterable[PageFaces] = (faces_of(p, pipeline, RECOGNISERS[names]) for p in opened)
+    found: Iterable[PageFaces] = (finder.faces(_usable(p), cached=True) for p in opened)
     if labels is not None and save_model:
         found = list(found)
         called = str(source) if isinstance(source, Path) else "`fit`"
@@ -145,13 +140,14 @@ def find_subject(
     return Subjects(answers, fitted, notes)
 
 
+def _usable(page: Page | Skipped) -> Page:
+    if isinstance(page, Skipped):
+        raise InputError(page.reason)
+    return page
+
+
 def _path(path: PathLike | None) -> Path | None:
     return None if path is None else Path(path).expanduser()
-
-
-def _check_choice(argument: str, value: str, choices: Iterable[str]) -> None:
-    if value not in list(choices):
-        raise InputError(f"`{argument}` is {value!r}: choose {' or '.join(choices)}")
 
 
 def _check_outputs(
@@ -188,14 +184,6 @@ def _refit(
     if unmatched := (labels.label != UNKNOWN).sum() - matched:
         notes.append(f"{source}: labels that match no face of these pages: {unmatched}")
     return fit(replace(model, words=learn_words(pages, model.words)), pages), notes
-
-
-def _rows(answer: Answer) -> Iterator[tuple[object, ...]]:
-    page, scores, close = answer.faces.page, answer.scores.round(4), answer.close_calls
-    for i, (index, box) in enumerate(zip(answer.faces.image, answer.faces.boxes, strict=True)):
-        image = page.images[index]
-        more = (page.title, image.caption, str(image.path), close[i])
-        yield page.name, image.name, *box, answer.is_subject[i], scores[i], *more
 
 
 def _remarks(answer: Answer) -> Iterator[str]:

@@ -2,16 +2,17 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache
-from itertools import chain
 from pathlib import Path
 from urllib.parse import parse_qs, unquote, urlsplit
 
 from facelib.biography.pages.live import fetch_pages
-from facelib.biography.pages.local import read_local
-from facelib.biography.pages.page import Page
+from facelib.biography.pages.local import list_pages, page_name, read_local
+from facelib.biography.pages.page import Page, Skipped
 from facelib.errors import InputError
 from facelib.wikimedia.client import Client
 from facelib.wikimedia.text import plain_text
@@ -27,17 +28,18 @@ def open_pages(
     *,
     contact: str | None = None,
     api_url: str | None = None,
-) -> Iterator[Page]:
+) -> Iterator[Page | Skipped]:
     """The pages that folders, files, titles, URLs and categories stand for, in order.
 
-    Local pages are read, and every argument is checked, before the first request is sent.
+    Every argument is checked at once, and each page is read only when it is asked for.
+    A page that cannot be read, or that is plainly no biography, comes as `Skipped`.
     """
     connect = cache(Client)
-    sources: list[Iterable[Page]] = []
+    sources: list[Path | Iterator[Page]] = []
     for argument in arguments:
         path = os.path.expanduser(argument)  # noqa: PTH111 (Path's raises on "~nobody")
         if os.path.exists(path):  # noqa: PTH110 (Path.exists raises on an over-long name)
-            sources.append(read_local(Path(path)))
+            sources += list_pages(Path(path))
             continue
         if not isinstance(argument, str):
             raise InputError(f"{argument}: no such file or folder")
@@ -49,7 +51,38 @@ def open_pages(
             )
         address = WIKIPEDIA_API.format(language=language) if api_url is None else api_url
         sources.append(fetch_pages(connect(address, contact), title))
-    return chain.from_iterable(sources)
+    return map(_if_a_person, _read(sources))
+
+
+def _read(sources: Sequence[Path | Iterator[Page]]) -> Iterator[Page | Skipped]:
+    names = _distinct_names([source for source in sources if isinstance(source, Path)])
+    for source in sources:
+        if not isinstance(source, Path):
+            yield from source
+            continue
+        name = names[source.parent.resolve() / source.name]
+        try:
+            yield replace(read_local(source), name=name)
+        except (InputError, OSError) as error:
+            yield Skipped(name, str(error))
+
+
+def _if_a_person(page: Page | Skipped) -> Page | Skipped:
+    if isinstance(page, Page) and page.person.is_biography is False:
+        return Skipped(page.name, f"{page.title} is no biography: {page.person.why_not}")
+    return page
+
+
+def _distinct_names(paths: Sequence[Path]) -> dict[Path, str]:
+    """A name for each file. Pages of one name get as many folders as tell them apart."""
+    names: dict[Path, str] = {}
+    waiting = list({path.parent.resolve() / path.name for path in paths})
+    for parents in range(max((len(file.parts) for file in waiting), default=0)):
+        tried = {path: page_name(path, parents) for path in waiting}
+        uses = Counter(name.casefold() for name in tried.values())
+        names |= {path: name for path, name in tried.items() if uses[name.casefold()] == 1}
+        waiting = [path for path in waiting if path not in names]
+    return names | {path: path.name for path in waiting}  # They differ in their endings alone.
 
 
 def locate_article(argument: str, api_url: str | None = None) -> tuple[str, str]:

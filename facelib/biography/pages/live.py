@@ -9,6 +9,7 @@ from typing import Any
 from facelib import settings
 from facelib.biography.pages.markup import find_photos
 from facelib.biography.pages.page import Page, PageImage
+from facelib.biography.pages.person import read_person
 from facelib.wikimedia.client import Client, Refused, field, pages_of
 from facelib.wikimedia.commons import RemotePhoto, look_up_photos, save_photo
 from facelib.wikimedia.text import parse_html, plain_text
@@ -74,11 +75,14 @@ def _fetch_article(client: Client, entry: dict[str, Any]) -> Page:
     html = html or field(reply, "parse", "text", "*", default="")
     if not html:
         raise Refused("the reply holds no article")
-    images = [image for _, image in find_photos(parse_html(html))]
+    document, title = parse_html(html), plain_text(entry["title"])
+    person = read_person(document, title)
+    if person.is_biography is False:
+        return Page(title, (), title, person)
+    images = [image for _, image in find_photos(document)]
     remote = look_up_photos(client, [image.wiki_filename for image in images], WIDTH)
     images = [_download(client, image, remote.get(image.wiki_filename)) for image in images]
-    title = plain_text(entry["title"])
-    return Page(title, tuple(images), title)
+    return Page(title, tuple(images), title, person)
 
 
 def _download(client: Client, image: PageImage, photo: RemotePhoto | None) -> PageImage:

@@ -4,7 +4,6 @@ import json
 import os
 import re
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -13,20 +12,48 @@ from bs4 import UnicodeDammit
 
 from facelib.biography.pages.markup import find_photos, find_title
 from facelib.biography.pages.page import Page, PageImage
+from facelib.biography.pages.person import read_person
 from facelib.errors import InputError
 from facelib.wikimedia.text import parse_html, plain_text
 
+_HTML = re.compile(r"\.x?html?$", re.I)
 
-def read_local(path: Path) -> list[Page]:
-    """The pages of a `page.json`, its folder, an HTML file, or a folder of either."""
+
+def list_pages(path: Path) -> list[Path]:
+    """The file itself, or each `page.json` and HTML file in a folder and the folders below it."""
     if not path.is_dir():
-        return [read_page(path) if path.suffix.lower() == ".json" else read_saved_page(path)]
-    if (path / "page.json").exists():
-        return [read_page(path)]
-    found = sorted(filter(Path.is_file, chain(path.glob("*/page.json"), path.glob("[!.]*.htm*"))))
+        return [path]
+    found, seen = [], set()
+    for folder, below, names in os.walk(path, followlinks=True):
+        if (real := os.path.realpath(folder)) in seen:  # A link has led back to it.
+            below.clear()
+            continue
+        seen.add(real)
+        if "page.json" in names:
+            found.append(Path(folder, "page.json"))
+            below.clear()
+            continue
+        saved = [name for name in names if _HTML.search(name) and not name.startswith(".")]
+        found += [Path(folder, name) for name in saved]
+        # A browser saves a page's frames and photos in a folder that is named after the page.
+        stems = {_HTML.sub("", name) for name in saved}
+        own = {name for name in below if re.sub(r"[_.-](Dateien|[a-z]+)$", "", name) in stems}
+        below[:] = sorted(name for name in set(below) - own if not name.startswith("."))
     if not found:
         raise InputError(f"{path}: the folder holds no page.json, page folder or HTML file")
-    return [page for file in found for page in read_local(file)]
+    return sorted(found)
+
+
+def page_name(path: Path, parents: int = 0) -> str:
+    """The name of a `page.json`'s folder or of an HTML file, after that many folders above it."""
+    parts = list(path.parent.resolve().parts)
+    if path.suffix.lower() != ".json":
+        parts.append(_HTML.sub("", path.name))
+    return "/".join(parts[-1 - parents :])
+
+
+def read_local(path: Path) -> Page:
+    return read_page(path) if path.suffix.lower() == ".json" else read_saved_page(path)
 
 
 def read_page(path: Path | str) -> Page:
@@ -51,7 +78,7 @@ def read_page(path: Path | str) -> Page:
         _image(entry, path.parent, f"{path}, image {number}")
         for number, entry in enumerate(record["images"], 1)
     )
-    return Page(title, images, path.parent.resolve().name)
+    return Page(title, images, page_name(path), read_person(None, title))
 
 
 def _inside(folder: Path, path: Path) -> bool:
@@ -95,10 +122,11 @@ def read_saved_page(path: Path) -> Page:
     if not html or not html.lstrip().startswith("<"):
         raise InputError(f'{path}: not HTML; save the article as "Web page, complete"')
     document = parse_html(html)
-    name = re.sub(r"\.x?html?$", "", path.name, flags=re.I)
+    name = page_name(path)
     folder = path.parent.resolve()
     images = tuple(_locate(image, address, folder) for address, image in find_photos(document))
-    return Page(find_title(document) or plain_text(name.replace("_", " ")), images, name)
+    title = find_title(document) or plain_text(name.replace("_", " "))
+    return Page(title, images, name, read_person(document, title))
 
 
 def _locate(image: PageImage, address: str, folder: Path) -> PageImage:

@@ -3,7 +3,11 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+
+from facelib.biography.pages.person import Person
 from facelib.credits import Credit
+from facelib.faces.photo import read_photo
 
 
 @dataclass(frozen=True)
@@ -16,7 +20,7 @@ class Link:
 
 @dataclass(frozen=True)
 class PageImage:
-    """One photo of a page. Where `path` is None, `problem` says why there is no file."""
+    """One photo of a page. It has a `path` or its `content`, or `problem` says why not."""
 
     path: Path | None
     wiki_filename: str = ""
@@ -26,6 +30,11 @@ class PageImage:
     name: str = ""  # What output calls it: `file` in page.json, otherwise the Wikipedia file name.
     credit: Credit = field(default_factory=Credit)
     problem: str = ""
+    content: bytes | None = field(default=None, repr=False)
+
+    def pixels(self) -> np.ndarray:
+        """Decode the photo again, since a page's photos may not fit in memory together."""
+        return read_photo(self.path or self.content or b"")
 
 
 @dataclass(frozen=True)
@@ -35,3 +44,12 @@ class Page:
     title: str
     images: tuple[PageImage, ...]
     name: str = ""  # What output calls it: the folder's or HTML file's name, or the live title.
+    person: Person = field(default_factory=Person)
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A page that cannot be used, and why."""
+
+    name: str
+    reason: str

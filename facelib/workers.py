@@ -20,9 +20,11 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MOST_ITEMS_PER_TASK = 16
-_TASKS_IN_FLIGHT = 4096
+_TASKS_AHEAD = 1024  # Of the caller, so that results cannot pile up behind a slow one.
 _SCHEDULER_SECONDS = 10
-_WORKER_SECONDS = 60
+_FETCH_SECONDS = 60
+_FIRST_WORKER_SECONDS = 60
+_NEXT_WORKER_SECONDS = 20  # Enough for Dask to restart a worker that has died.
 
 
 def run_all(
@@ -87,9 +89,10 @@ def _on_cores(function: Callable[[Item], Result], items: Sequence[Item]) -> Iter
     warnings.filterwarnings("ignore", "A worker stopped while", module="joblib")
     warnings.filterwarnings("ignore", r"\d+ tasks .* adjusting the input", module="joblib")
     try:
-        with _ctrl_c_ignored():
-            results = parallel(joblib.delayed(function)(item) for item in items)
-        yield from results
+        for batch in _batches(items, _TASKS_AHEAD):
+            with _ctrl_c_ignored():
+                results = parallel(joblib.delayed(function)(item) for item in batch)
+            yield from results
     except BrokenExecutor as error:
         raise Unavailable(
             "a worker process was killed, perhaps for want of memory. Finished work is kept; "
@@ -123,6 +126,10 @@ def _exit_with(parent: int) -> None:
     os._exit(1)
 
 
+def _batches(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
 def _run_batch(function: Callable[[Item], Result], batch: Sequence[Item]) -> list[Result]:
     return [function(item) for item in batch]
 
@@ -130,26 +137,47 @@ def _run_batch(function: Callable[[Item], Result], batch: Sequence[Item]) -> lis
 def _on_cluster(
     function: Callable[[Item], Result], items: Sequence[Item], address: str
 ) -> Iterator[Result]:
-    """Results arrive in order while few tasks are in flight, and the client's faults are named."""
+    """joblib's own Dask backend would wait for ever once the last worker has died."""
     distributed = require("distributed", "dask")
     try:
         client = distributed.Client(address, timeout=_SCHEDULER_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise Unavailable(f"no Dask scheduler answers at {address}") from error
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        raise Unavailable(f"no Dask scheduler answers at {address}: {error}") from error
     with client:
         try:
-            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+            client.wait_for_workers(1, timeout=_FIRST_WORKER_SECONDS)
         except TimeoutError as error:
             raise Unavailable(f"the Dask scheduler at {address} has no worker") from error
-        size = min(_MOST_ITEMS_PER_TASK, 1 + len(items) // 64)
         pending: deque[Any] = deque()
         try:
-            for start in range(0, len(items), size):
-                batch = items[start : start + size]
+            for batch in _batches(items, min(_MOST_ITEMS_PER_TASK, 1 + len(items) // 64)):
                 pending.append(client.submit(_run_batch, function, batch, pure=False))
-                if len(pending) == _TASKS_IN_FLIGHT:
-                    yield from pending.popleft().result()
+                if len(pending) == _TASKS_AHEAD:
+                    yield from _result(client, pending.popleft(), address)
             while pending:
-                yield from pending.popleft().result()
+                yield from _result(client, pending.popleft(), address)
         except (distributed.KilledWorker, distributed.CancelledError) as error:
             raise Unavailable(f"the Dask cluster at {address} gave up: {error}") from error
+
+
+def _result(client: Any, future: Any, address: str) -> Any:
+    """Wait for a task as long as the cluster has a worker."""
+    while True:
+        try:
+            future.exception(timeout=1)
+            # A finished task starts again if its worker dies before the result is fetched.
+            return future.result(timeout=_FETCH_SECONDS)
+        except TimeoutError:
+            if future.status == "error":
+                return future.result()  # This raises the task's own error.
+            _need_a_worker(client, address)
+
+
+def _need_a_worker(client: Any, address: str) -> None:
+    try:
+        client.wait_for_workers(1, timeout=_NEXT_WORKER_SECONDS)
+    except (OSError, RuntimeError) as error:
+        raise Unavailable(
+            f"the Dask cluster at {address} has lost its last worker or its scheduler. "
+            "Finished work is kept; start them again and repeat the call"
+        ) from error

@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from facelib.errors import Unavailable
 from facelib.workers import busy, run_all
 
 SCRIPT = """
@@ -94,3 +95,38 @@ def test_long_work_without_steps_shows_its_time_on_a_terminal(capsys, monkeypatc
             time.sleep(0.1)
             said += capsys.readouterr().err
     assert "Slow: 00:" in said
+
+
+@pytest.fixture
+def cluster():
+    """A scheduler and its only worker, on loopback."""
+    distributed = pytest.importorskip("distributed", reason="needs the dask extra")
+    place = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **place) as c:
+        yield c
+
+
+def test_the_loss_of_the_last_worker_is_an_error(cluster, monkeypatch):
+    monkeypatch.setattr("facelib.workers._NEXT_WORKER_SECONDS", 0.2)
+    results = run_all(time.sleep, [0.2] * 40, label="naps", scheduler=cluster.scheduler_address)
+    next(results)
+    cluster.scale(0)
+    with pytest.raises(Unavailable, match="lost its last worker"):
+        list(results)
+
+
+def test_a_tasks_own_timeout_is_not_taken_for_the_clusters(cluster):
+    def give_up(item):
+        raise TimeoutError(item)
+
+    with pytest.raises(TimeoutError, match="mine"):
+        list(run_all(give_up, ["mine"], label="items", scheduler=cluster.scheduler_address))
+
+
+def test_workers_do_not_run_far_ahead_of_a_slow_caller(tmp_path, monkeypatch):
+    monkeypatch.setattr("facelib.workers._TASKS_AHEAD", 4)
+    results = run_all(os.mkdir, [tmp_path / str(number) for number in range(12)], label="folders")
+    next(results)
+    time.sleep(0.5)
+    assert len(list(tmp_path.iterdir())) <= 4
+    assert len(list(results)) == 11

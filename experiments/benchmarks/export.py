@@ -16,9 +16,9 @@ from experiments.benchmarks.sizes import Sizes
 from experiments.export.crawls import FaceTable, face_table, joined
 from experiments.features import all_faces
 from facelib import clean_photos
+from facelib.faces.pixels import decode
 from facelib.faces.sface import SFace
 from facelib.gallery.copies import find_copies
-from facelib.gallery.pixels import decode
 from facelib.gallery.quality import measure_quality
 from facelib.search.neighbors import nearest
 

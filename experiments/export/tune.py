@@ -16,10 +16,9 @@ from experiments.export.crawls import FaceTable, with_copies
 from experiments.export.overlap import score_people, two_collections
 from experiments.export.quality import turned_heads
 from facelib import clean_photos
+from facelib.faces.pixels import Difference, Pictures, are_copies, compare
 from facelib.faces.sface import SFace
-from facelib.gallery.copies import are_copies
 from facelib.gallery.overlap import match_people
-from facelib.gallery.pixels import Difference, Pictures, compare
 from facelib.gallery.quality import yaw
 from facelib.search.neighbors import nearest
 

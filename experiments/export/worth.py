@@ -12,9 +12,9 @@ from experiments.export.copies import central
 from experiments.export.crawls import FaceTable, with_copies
 from experiments.noise import simulate_crawl
 from facelib.faces.five_points import FRAME, SIDE, similarity
+from facelib.faces.pixels import Pictures
 from facelib.faces.sface import SFace
 from facelib.gallery.export.split import split_names, units
-from facelib.gallery.pixels import Pictures
 
 _PATCH = 64
 _FRESH_SHARE = 0.3

@@ -8,13 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy.cluster.hierarchy import DisjointSet
 
-from facelib.gallery.pixels import FREQUENCIES, Difference, Pictures, compare, signature
+from facelib.faces.pixels import FREQUENCIES, LIMITS, Pictures, are_copies, compare, signature
 from facelib.search.features import unit_rows
 from facelib.search.neighbors import nearest
-
-LIMITS = Difference(mismatch=0.8, motion=0.22)
-"""Copies differ by shares of these that sum to 1 at most. They lie in the flat bottom of the
-errors that `python -m experiments.export.tune` prints."""
 
 _REVISION = 1  # Of `pixels.compare`, so that a change to it outdates stored verdicts.
 _EXACT_SEARCH = 8000
@@ -150,7 +146,7 @@ class _Search:
                 failures.update((i, j))
 
     def _confirm(self, i: int, j: int, *, mirrored: bool) -> bool:
-        key = self.pictures.fingerprint([i, j], f"{_REVISION} {LIMITS} {mirrored}")
+        key = self.pictures.digest([i, j], f"{_REVISION} {LIMITS} {mirrored}")
         if (verdict := self.earlier.get(key)) is None:
             other = self.pictures[j].mirrored() if mirrored else self.pictures[j]
             verdict = are_copies(compare(self.pictures[i], other))
@@ -168,10 +164,6 @@ class _Search:
         close = pairs[(distances <= self.reach) & ~self.seen[pairs].all(axis=2)]
         for i, j in close.tolist():
             self.groups.merge(i, j)
-
-
-def are_copies(difference: Difference, limits: Difference = LIMITS) -> bool:
-    return difference.mismatch / limits.mismatch + difference.motion / limits.motion <= 1
 
 
 def _neighbours(

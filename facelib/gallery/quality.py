@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pandas as pd
 
-from facelib.gallery.pixels import decode
+from facelib.faces.pixels import decode
 
 NOSE_LENGTH = 0.38
 """How far the detector's nose tip stands out, in distances from the eyes to the mouth.

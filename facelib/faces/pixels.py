@@ -59,7 +59,7 @@ class Pictures:
         points = thumbnail_points(box, self._points[row], self._sizes[row])
         return Picture(decode(self._thumbnails[row]), points, int(max(box[2:])))
 
-    def fingerprint(self, rows: list[int], salt: str) -> int:
+    def digest(self, rows: list[int], salt: str) -> int:
         """63 bits that change with anything that these rows' pictures are made from."""
         digest = hashlib.blake2b(salt.encode(), digest_size=8)
         for row in rows:
@@ -76,6 +76,13 @@ class Difference(NamedTuple):
 
 
 UNRELATED = Difference(1.0, 1.0)
+LIMITS = Difference(mismatch=0.8, motion=0.22)
+"""Copies differ by shares of these that sum to 1 at most. They lie in the flat bottom of the
+errors that `python -m experiments.export.tune` prints."""
+
+
+def are_copies(difference: Difference, limits: Difference = LIMITS) -> bool:
+    return difference.mismatch / limits.mismatch + difference.motion / limits.motion <= 1
 
 
 def decode(thumbnail: bytes) -> np.ndarray:

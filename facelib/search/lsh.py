@@ -1,6 +1,5 @@
 """Locality-sensitive hashing, the paper's index, on NearPy."""
 
-import nearpy
 import numpy as np
 
 from facelib.search.kernels.exact import exact_candidates
@@ -17,6 +16,8 @@ class LSHIndex:
     def __init__(
         self, X: np.ndarray, *, tables: int = 16, bits: int | None = None, seed: int = 0
     ) -> None:
+        import nearpy  # Slow to load, and only this index needs it.
+
         bits = bits or max(1, round(np.log2(len(X)) / 2 - 1))
         hashes = [
             nearpy.hashes.RandomBinaryProjections(str(table), bits, rand_seed=seed * tables + table)
@@ -42,6 +43,6 @@ class LSHIndex:
                 offsets = self.X[mates] - query
                 squares = np.einsum("ij,ij->i", offsets, offsets)
                 found[i] = mates[np.argsort(squares, kind="stable")[:k]]
-        short = found[:, -1] < 0
-        found[short] = exact_candidates(self.X, queries[short], k)
+        if (short := found[:, -1] < 0).any():
+            found[short] = exact_candidates(self.X, queries[short], k)
         return found

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from experiments.gaussian import gaussian_faces
 from facelib.errors import InputError
 from facelib.search.lsh import LSHIndex
-from facelib.search.neighbors import nearest
+from facelib.search.neighbors import Index, nearest
 
 METHODS = ["exact", "approximate", "lsh"]
 X = np.random.default_rng(0).standard_normal((1100, 8))
@@ -107,3 +107,15 @@ def test_no_faces_or_no_queries():
 def test_bad_arguments_are_named(argument, value):
     with pytest.raises(InputError, match=f"^{argument} "):
         nearest(**{"X": X, "k": 3, argument: value})
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_an_index_answers_alike_whatever_it_was_asked_before(method):
+    index = Index(X, method)
+    first = index.search(5, X[:50] + 0.1)[1]
+    index.search(5)
+    np.testing.assert_array_equal(index.search(5, X[:50] + 0.1)[1], first)
+
+
+def test_a_query_far_outside_the_faces_still_has_neighbours():
+    assert (nearest(X * 1e-30, 3, X[:4] * 1e30)[1] >= 0).all()

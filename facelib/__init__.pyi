@@ -1,3 +1,4 @@
+from .annotate import Annotator as Annotator
 from .biography.subject import find_subject as find_subject
 from .clean.labels import clean_labels as clean_labels
 from .faces.table import find_faces as find_faces

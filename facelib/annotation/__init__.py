@@ -1,0 +1,1 @@
+"""The parts that `facelib.Annotator` joins."""

@@ -1,4 +1,6 @@
-"""The one rule that judges the claims of both papers. It was fixed before the results were seen.
+"""The one rule that judges the claims of both papers.
+
+It is a revision: it was written, and then changed, after earlier results had been seen.
 
 An effect is a difference, such as ULR's hit rate less ORI's. `judge` compares a 95% interval of our
 effect with the paper's effect and with none:
@@ -6,7 +8,7 @@ effect with the paper's effect and with none:
 | Our interval | "A beats B" | "A beats B by this much" |
 |---|---|---|
 | is above zero, and reaches the paper's effect | reproduced | reproduced |
-| is above zero, and short of the paper's effect | reproduced | not reproduced |
+| is above zero, and short of the paper's effect | partly reproduced | not reproduced |
 | holds both zero and the paper's effect | inconclusive | inconclusive |
 | is not above zero, and short of the paper's effect | not reproduced | not reproduced |
 
@@ -22,14 +24,23 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 REPRODUCED = "reproduced"
+PARTLY_REPRODUCED = "partly reproduced"
 NOT_REPRODUCED = "not reproduced"
 INCONCLUSIVE = "inconclusive"
 NOT_COMPARABLE = "not comparable"
 NOT_TESTABLE = "not testable"
+_WORST_FIRST = (
+    NOT_REPRODUCED,
+    NOT_TESTABLE,
+    NOT_COMPARABLE,
+    INCONCLUSIVE,
+    PARTLY_REPRODUCED,
+    REPRODUCED,
+)
 
 
 class Verdict(NamedTuple):
-    """One of the five words above, and why."""
+    """One of the six words above, and why."""
 
     word: str
     reason: str
@@ -89,6 +100,8 @@ def judge(
     if paper is not None and paper < 0:
         return judge(-ours, -paper, size=size, room=None if room is None else -room)
     if ours.low > 0 and not size:
+        if ours.high < (paper or 0):
+            return Verdict(PARTLY_REPRODUCED, "the effect is there, but smaller than the paper's")
         return Verdict(REPRODUCED, "the interval lies on the paper's side of zero")
     if room is not None and (room <= 0 or room < (paper or 0)):
         if not size and ours.high < min(room, 0):
@@ -114,8 +127,12 @@ def matches(ours: Interval, paper: float, margin: float) -> Verdict:
 
 def every(*parts: Verdict) -> Verdict:
     """A claim of several parts is as good as its worst part."""
-    order = [NOT_REPRODUCED, NOT_TESTABLE, NOT_COMPARABLE, INCONCLUSIVE, REPRODUCED]
-    return min(parts, key=lambda part: order.index(part.word))
+    return min(parts, key=lambda part: _WORST_FIRST.index(part.word))
+
+
+def some(*readings: Verdict) -> Verdict:
+    """Where the paper leaves a choice open, a claim is as good as its best reading."""
+    return max(readings, key=lambda reading: _WORST_FIRST.index(reading.word))
 
 
 def not_comparable(reason: str) -> Verdict:

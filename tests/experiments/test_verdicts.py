@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from experiments.verdicts import Interval, Verdict, every, interval, judge, matches
+from experiments.verdicts import Interval, Verdict, every, interval, judge, matches, some
 
 YES, NO, OPEN, APART = "reproduced", "not reproduced", "inconclusive", "not comparable"
+PARTLY = "partly reproduced"
 
 
 def between(low, high):
@@ -16,12 +17,12 @@ def between(low, high):
     [
         (5, 20, None, YES, YES),
         (20, 30, None, YES, YES),
-        (1, 5, None, YES, NO),
+        (1, 5, None, PARTLY, NO),
         (-1, 20, None, OPEN, OPEN),
         (-1, 5, None, NO, NO),
         (-5, -1, None, NO, NO),
         (-1, 5, 18, NO, NO),
-        (1, 3, 4, YES, APART),
+        (1, 3, 4, PARTLY, APART),
         (-1, 1, 4, APART, APART),
         (-5, -1, 4, NO, APART),
     ],
@@ -50,8 +51,8 @@ def test_the_oracle_never_fails_and_ori_never_passes():
         room, none = interval(oracle - ori, people), interval(ori - ori, people)
         for paper, size in [(0.167, True), (0.167, False), (None, False)]:
             seen.add(judge(room, paper, size=size, room=room.mean).word)
-            assert judge(none, paper, size=size, room=room.mean).word != YES
-    assert seen == {YES, OPEN, APART}
+            assert judge(none, paper, size=size, room=room.mean).word not in (YES, PARTLY)
+    assert seen == {YES, PARTLY, OPEN, APART}
 
 
 def test_independent_values_get_students_interval():
@@ -82,6 +83,7 @@ def test_levels_and_claims_of_several_parts():
     found = [matches(between(*ends), 88, 2) for ends in [(87, 89), (85, 89), (80, 85)]]
     assert [verdict.word for verdict in found] == [YES, OPEN, NO]
     assert [every(*found[:n]) for n in (1, 2, 3)] == found
+    assert [some(*found[n:]) for n in (0, 1, 2)] == found
     assert isinstance(every(*found), Verdict)
 
 

@@ -97,11 +97,7 @@ class LabelRefiner(ClassifierMixin, BaseEstimator):
         if not isinstance(self.plain, bool | np.bool_):
             raise InputError(f"plain must be True or False, not {self.plain!r}")
         features = validate_data(self, stacked(X, "X"), dtype=_FLOATS)
-        if np.asarray(y).ndim != 1:
-            y = column_or_1d(y, warn=True)
-        self.classes_, codes = encode_labels(y)
-        if len(codes) != len(features):
-            raise InputError(f"y has {len(codes)} labels, but X has {len(features)} faces")
+        self.classes_, codes = _encoded(y, len(features))
         if np.asarray(y).dtype.kind == "f":
             if np.isnan(np.asarray(y)).all():
                 raise InputError("y contains NaN and nothing else")
@@ -138,6 +134,17 @@ class LabelRefiner(ClassifierMixin, BaseEstimator):
         votes[~votes.any(axis=1)] = 1
         return votes / votes.sum(axis=1, keepdims=True)
 
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The share of the faces with a name in y that `predict` names rightly."""
+        predicted = self.predict(X)
+        names, codes = _encoded(y, len(predicted))
+        named = codes >= 0
+        if not named.any():
+            raise InputError("y holds no name to score against")
+        weights = None if sample_weight is None else np.asarray(sample_weight)[named]
+        right = predicted[named].astype(object) == names[codes[named]].astype(object)
+        return float(np.average(right, weights=weights))
+
     def embed(self, X: ArrayLike) -> np.ndarray:
         """The faces X (q, d) in the space in which `predict` searches by Euclidean distance."""
         check_is_fitted(self)
@@ -146,6 +153,15 @@ class LabelRefiner(ClassifierMixin, BaseEstimator):
     def _voters(self, X: ArrayLike) -> np.ndarray:
         queries = self.embed(X)
         return nearest(self._faces, self.n_voters, queries)[1]
+
+
+def _encoded(y: ArrayLike, n_faces: int) -> tuple[np.ndarray, np.ndarray]:
+    if np.asarray(y, dtype=object).ndim != 1:
+        y = column_or_1d(y, warn=True)
+    names, codes = encode_labels(y)
+    if len(codes) != n_faces:
+        raise InputError(f"y has {len(codes)} labels, but X has {n_faces} faces")
+    return names, codes
 
 
 def _distinct(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,5 +1,6 @@
 """The similarity graph of Eq. 1."""
 
+from math import isqrt
 from numbers import Real
 
 import numpy as np
@@ -9,6 +10,11 @@ from scipy import sparse
 from facelib.errors import InputError
 from facelib.search.features import as_count, as_features
 from facelib.search.neighbors import nearest
+
+# Keeping k neighbours in order costs about k² steps per face, and this many take a minute.
+_MOST_STEPS = 10**10
+# An edge of this many sigmas weighs 1e-8, which is nothing beside a given label.
+_FARTHEST = 6
 
 
 def knn_graph(
@@ -24,9 +30,11 @@ def knn_graph(
     ----------
     X : (n, d) array
     n_neighbors : int
-        With fewer faces than that, all are joined.
+        With fewer faces than that, all are joined. The limit is 100,000 / sqrt(n), which is 500
+        for 40,000 faces.
     sigma : float, optional
-        By default sigma² is the mean squared neighbour distance, exact copies left out.
+        By default sigma² is the mean squared neighbour distance, exact copies left out. A sigma
+        under a sixth of the median neighbour distance is refused, since it leaves no weight.
 
     Returns
     -------
@@ -43,7 +51,13 @@ def knn_graph(
 def own_neighbors(X: ArrayLike, n_neighbors: int) -> tuple[np.ndarray, np.ndarray]:
     """`nearest` among the faces themselves, with no more columns than there are other faces."""
     X = as_features(X, "X")
-    return nearest(X, min(as_count(n_neighbors, "n_neighbors"), max(len(X) - 1, 1)))
+    k = min(as_count(n_neighbors, "n_neighbors"), max(len(X) - 1, 1))
+    if len(X) * k**2 > _MOST_STEPS:
+        raise InputError(
+            f"n_neighbors can be at most {isqrt(_MOST_STEPS // len(X)):,} for {len(X):,} faces, "
+            f"not {n_neighbors:,}; the paper uses 5"
+        )
+    return nearest(X, k)
 
 
 def neighbor_graph(
@@ -56,6 +70,11 @@ def neighbor_graph(
         sigma = default_sigma(lengths)
     elif not (isinstance(sigma, Real) and sigma > 0):
         raise InputError(f"sigma must be a positive number, not {sigma!r}")
+    elif lengths.any() and (usual := np.median(lengths[lengths > 0])) > _FARTHEST * sigma:
+        raise InputError(
+            f"sigma is {sigma:.3g}, but neighbours are about {usual:.3g} apart, so their weights "
+            "vanish; leave sigma out, or give one near that distance"
+        )
     weights = np.exp(-0.5 * (lengths / sigma) ** 2)
     # scikit-learn takes only 32-bit indices.
     edges = (np.nonzero(found)[0].astype(np.int32), indices[found].astype(np.int32))

@@ -11,15 +11,23 @@ from facelib.errors import InputError
 def encode_labels(y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     """The sorted distinct names, and each face's position among them (-1 for no name).
 
-    A gap is no name too: None, NaN, `pandas.NA` or a masked entry.
+    A gap is no name too: None, NaN, `pandas.NA` or a masked entry. So is -1 among strings.
+    Bytes are read as UTF-8.
     """
-    labels = np.asarray(y)
-    if labels.ndim != 1:
-        raise InputError(f"y must hold one label a face, but has shape {labels.shape}")
-    # Among strings, NumPy would spell a NaN out as the name "nan".
+    # As objects, since among strings NumPy would spell NaN and -1 out as names.
     cells = np.asarray(y, dtype=object)
-    present = np.flatnonzero(~(pd.isna(cells) | np.ma.getmask(y)))
-    if len(present) < len(labels):
+    kinds = set(map(type, cells.flat))
+    if any(issubclass(kind, list | tuple | set | np.ndarray) for kind in kinds):
+        raise InputError("y holds lists; give a face one name, and repeat its row for another")
+    if cells.ndim != 1:
+        raise InputError(f"y must hold one label per face, but has shape {cells.shape}")
+    labels, gaps = np.asarray(y), pd.isna(cells) | np.ma.getmask(y)
+    if any(issubclass(kind, bytes) for kind in kinds):
+        labels = cells = np.array([_decoded(cell) for cell in cells], object)
+    if any(issubclass(kind, str | bytes) for kind in kinds):
+        gaps[~gaps] = cells[~gaps] == -1
+    present = np.flatnonzero(~gaps)
+    if gaps.any():
         labels = cells[present]
         if _no_name(labels) == -1:
             labels = np.array(labels.tolist())
@@ -52,6 +60,13 @@ def label_matrix(codes: np.ndarray, n_names: int) -> sparse.csr_array:
     indptr = np.concatenate([[0], np.cumsum(named)]).astype(np.int32)
     entries = (np.ones(indptr[-1]), codes[named].astype(np.int32), indptr)
     return sparse.csr_array(entries, shape=(len(codes), n_names))
+
+
+def _decoded(label: object) -> object:
+    try:
+        return label.decode() if isinstance(label, bytes) else label
+    except UnicodeDecodeError as error:
+        raise InputError(f"y holds {label!r}, which is not UTF-8; give names as text") from error
 
 
 def _no_name(labels: np.ndarray) -> str | int:

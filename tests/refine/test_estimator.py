@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
+from sklearn.model_selection import KFold, cross_val_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from experiments.gaussian import gaussian_faces
@@ -72,6 +73,10 @@ def test_copies_do_not_outvote_distinct_faces():
         ({}, TWO_PARTS, [np.nan] * 6, "y contains NaN and nothing else"),
         ({}, pd.Series([[0, 1], None, [1, 1]]), [0] * 3, "None in row 1"),
         ({}, pd.Series([[0], [0, 1], [1, 1]]), [0] * 3, r"shape \(1,\) in row 0"),
+        ({}, TWO_PARTS, [["a"], ["a", "b"]] * 3, "give a face one name"),
+        ({}, TWO_PARTS, pd.Series([["a"], ["b"]] * 3), "give a face one name"),
+        ({}, TWO_PARTS, [b"\xe9"] * 6, "not UTF-8"),
+        ({"sigma": 1e-3}, TWO_PARTS, [0] * 6, "sigma is 0.001"),
         ({"plain": "no"}, TWO_PARTS, [0] * 6, "plain"),
         ({"sigma": 0}, TWO_PARTS, [0] * 6, "sigma"),
         ({"alpha": -1}, TWO_PARTS, [0] * 6, "alpha"),
@@ -100,7 +105,11 @@ def test_a_model_pickled_by_the_first_release_behaves_as_it_did(state):
 
 @pytest.mark.parametrize(
     ("y", "classes"),
-    [(["b", gap, "a"], ["a", "b"]) for gap in (None, np.nan, np.float32("nan"), pd.NA, pd.NaT, "")]
+    [
+        (["b", gap, "a"], ["a", "b"])
+        for gap in (None, np.nan, np.float32("nan"), pd.NA, pd.NaT, "", -1)
+    ]
+    + [(kind([b"b", b"", b"a"]), ["a", "b"]) for kind in (list, np.array)]
     + [([7, gap, 3], [3, 7]) for gap in (None, np.nan, pd.NA, -1)]
     + [(pd.Series(["b", None, "a"], dtype=t), ["a", "b"]) for t in (object, "string", "category")]
     + [(pd.Series([7, None, 3], dtype=t), [3, 7]) for t in (object, float, "Int64", "category")]
@@ -121,3 +130,17 @@ def test_a_column_of_vectors_is_a_matrix(vector, column):
     assert (knn_graph(X) != knn_graph(faces.X)).nnz == 0
     expected = LabelRefiner().fit(faces.X, faces.given).predict(faces.X)
     np.testing.assert_array_equal(LabelRefiner().fit(X, faces.given).predict(X), expected)
+
+
+@pytest.mark.parametrize(
+    ("names", "nobody"), [([3, 7], -1), ([3, 7], None), ("ab", ""), ("ab", None)]
+)
+def test_unlabelled_faces_are_not_scored(names, nobody):
+    faces = gaussian_faces(2, 30, scale=2, noise=0)
+    y = [names[name] if row % 2 else nobody for row, name in enumerate(faces.truth)]
+    model = LabelRefiner().fit(faces.X, y)
+    assert model.score(faces.X, y) == 1
+    assert cross_val_score(model, faces.X, y, cv=KFold(2)).tolist() == [1, 1]
+    y[1] = names[1 - faces.truth[1]]
+    assert model.score(faces.X, y) == pytest.approx(29 / 30)
+    assert model.score(faces.X, y, sample_weight=np.arange(60) != 1) == 1

@@ -1,9 +1,12 @@
+import signal
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
 from facelib.errors import InputError
 from facelib.refine.graph import knn_graph
+from facelib.search.kernels import exact
 
 X = np.random.default_rng(0).standard_normal((60, 4))
 
@@ -37,3 +40,27 @@ def test_fewer_faces_than_neighbours_are_all_joined(n):
 def test_bad_arguments_are_named(argument, value):
     with pytest.raises(InputError, match=f"^{argument} "):
         knn_graph(**{"X": X, argument: value})
+
+
+def test_a_sigma_that_leaves_no_weight_is_refused():
+    with pytest.raises(InputError, match=r"^sigma is 1, but neighbours are about"):
+        knn_graph(50 * X, sigma=1)
+
+
+def test_too_many_neighbours_are_refused():
+    with pytest.raises(InputError, match="at most 500 for 40,000 faces"):
+        knn_graph(np.zeros((40_000, 1)), 2000)
+
+
+def test_ctrl_c_is_seen_after_a_small_part_of_the_search(monkeypatch):
+    scan, compared = exact._scan_pairs, []
+
+    def interrupted(X, halves, pairs, *lists):
+        scan(X, halves, pairs, *lists)
+        compared.append(len(pairs))
+        signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(exact, "_scan_pairs", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        knn_graph(np.random.default_rng(0).standard_normal((30_000, 2)))
+    assert compared == [79]  # Of 3,160 pairs of tiles.

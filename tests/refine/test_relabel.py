@@ -85,7 +85,7 @@ def test_the_graph_is_normalised_by_both_degrees():
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("X", [[[0.0]], [[0.0], [1.0]], [[1.0]] * 3, [[0], [1e-3], [2e-3], [1e9]]])
-@pytest.mark.parametrize("options", [{}, {"alpha": 0}, {"sigma": 1e-6}, {"formulation": "ccf"}])
+@pytest.mark.parametrize("options", [{}, {"alpha": 0}, {"formulation": "ccf"}])
 def test_tiny_sets_keep_their_labels(X, options):
     y = np.arange(len(X)) * (X[0] != X[-1])
     model = LabelRefiner(**options).fit(X, y)

@@ -4,18 +4,21 @@ faiss offers the same, but its wheels carry an old BLAS that treats recent proce
 ancient ones and is several times slower than SciPy's.
 """
 
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
 import numpy as np
 import scipy.linalg  # noqa: F401  Loads the BLAS that numba calls, so that it can be limited.
-from numba import boolean, prange
+from numba import boolean, get_num_threads, prange
 from numba.extending import intrinsic
 from threadpoolctl import ThreadpoolController
 
 from facelib.search.compiled import inline_kernel, kernel, parallel_kernel, turns
 
 _TILE = 384
+# Python sees Ctrl-C only between kernels, so a call does about this many multiplications at most.
+_WORK_PER_CALL = 2**34
 _libraries = cache(ThreadpoolController)
 
 
@@ -26,10 +29,25 @@ def exact_candidates(X: np.ndarray, queries: np.ndarray, k: int) -> np.ndarray:
     # The tiles are spread over numba's threads, so BLAS must not start its own.
     with turns.lock, _libraries().limit(limits=1, user_api="blas"):
         if queries is X:
-            _scan_itself(X, halves, costs, indices)
+            for pairs in _rounds(-(-len(X) // _TILE)):
+                _scan_pairs(X, halves, pairs, costs, indices)
         else:
-            _scan(X, halves, queries, costs, indices)
+            step = _TILE * get_num_threads()
+            step *= _WORK_PER_CALL // (step * X.size + 1) + 1
+            for start in range(0, len(queries), step):
+                rows = slice(start, start + step)
+                _scan(X, halves, queries[rows], costs[rows], indices[rows])
     return indices
+
+
+def _rounds(tiles: int) -> Iterator[np.ndarray]:
+    """Every pair of tiles once. No tile plays twice in a round, so threads share no row."""
+    yield np.arange(tiles).repeat(2).reshape(-1, 2)
+    seats = tiles | 1
+    places = np.arange(1, seats // 2 + 1)
+    for turn in range(seats):
+        pairs = np.column_stack([turn + places, turn - places]) % seats
+        yield pairs[pairs.max(axis=1) < tiles]
 
 
 def _count_trailing_zeros(_: Any, word: Any) -> Any:
@@ -62,17 +80,13 @@ def _scan(
 
 
 @parallel_kernel
-def _scan_itself(X: np.ndarray, halves: np.ndarray, costs: np.ndarray, indices: np.ndarray) -> None:
-    """Each product serves both faces. No tile plays twice in a round, so threads share no row."""
-    tiles = -(-len(X) // _TILE)
-    for tile in prange(tiles):
-        _compare(X, X, halves, np.int64(tile), np.int64(tile), False, costs, indices)
-    seats = tiles | 1
-    for turn in range(seats):
-        for pair in prange(seats // 2):
-            one, other = (turn + 1 + pair) % seats, (turn + seats - 1 - pair) % seats
-            if max(one, other) < tiles:
-                _compare(X, X, halves, np.int64(one), np.int64(other), True, costs, indices)
+def _scan_pairs(
+    X: np.ndarray, halves: np.ndarray, pairs: np.ndarray, costs: np.ndarray, indices: np.ndarray
+) -> None:
+    """Compare tiles of X with one another. Each product serves both faces."""
+    for pair in prange(len(pairs)):
+        one, other = pairs[pair, 0], pairs[pair, 1]
+        _compare(X, X, halves, one, other, one != other, costs, indices)
 
 
 @kernel

@@ -7,17 +7,16 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from IPython import get_ipython
 from IPython.display import Image, Markdown, display
 from matplotlib.figure import Figure
 
 from experiments import tables
-from experiments.parameters import Parameters
+from experiments.parameters import check_choices, plain_values, resolve
 from experiments.scraps import gather, glue
 from experiments.theme import to_pdf, to_png, use_theme
 from experiments.verdicts import Verdict
@@ -35,24 +34,54 @@ _WHAT_NEXT = [
 
 
 class Notebook:
-    """Made on the last line of the parameters cell, it gives each parameter a usable value.
+    """Made on the last line of the parameters cell, where it notes the defaults.
 
-    `lists` names the parameters that hold a list, so that one typed value serves for a list of
-    one. Pass it by position: papermill warns of a line with two equals signs.
+    The parameters are the numbers, texts and lists that have a name by then. `lists` names those
+    that hold a list, so that one typed value serves for a list of one. Pass it by position:
+    papermill warns of a line with two equals signs.
 
     Call `start` at the top of the next cell, which papermill's values come before.
     """
 
+    _started: ClassVar[dict[str, set[str]]] = {}
+    """The names of the parameters of each notebook that has started in this kernel."""
+
     def __init__(self, name: str, namespace: dict[str, Any], lists: Collection[str] = ()) -> None:
-        self.name = name
-        self._parameters = Parameters(namespace, lists)
+        # The runner names the results after the file, so that a copy of a notebook works.
+        self.name = os.environ.get("FACELIB_NOTEBOOK_NAME", name)
+        self._namespace, self._given = namespace, dict[str, Any]()
+        self._defaults = plain_values(self._candidates(), lists)
+        self._assigned = {name: namespace[name] for name in self._defaults}
         self._folders = _output_folders()
         self._not_run: dict[str, str] = {}
+        self._results = 0
         use_theme()
+        if self.name in self._started:  # The cell was edited, and a figure's cell may come next.
+            self._assign()
 
     def start(self, **choices: Collection[Any]) -> None:
         """Check and record the parameters. `choices` limits the values of some."""
-        glue("parameters", "parameters", self._parameters.check(choices))
+        self._given |= plain_values(
+            {
+                name: value
+                for name, value in self._candidates().items()
+                if name not in self._assigned or value is not self._assigned[name]
+            }
+        )
+        values = self._assign()
+        check_choices(values, choices)
+        self._started[self.name] = set(values)
+        glue("parameters", "parameters", values)
+
+    def _candidates(self) -> dict[str, Any]:
+        """The names that may be parameters: after the start, not those of later cells."""
+        names = self._started.get(self.name, self._namespace)
+        return {name: value for name, value in self._namespace.items() if name in names}
+
+    def _assign(self) -> dict[str, Any]:
+        self._assigned = resolve(self._defaults, self._given)
+        self._namespace.update(self._assigned)
+        return self._assigned
 
     @contextmanager
     def optional(self, what: str) -> Iterator[None]:
@@ -118,8 +147,8 @@ class Notebook:
         self._write(f"{path}.csv", tables.to_csv(frame, data, ran).encode())
         self._write(f"{path}.tex", tables.to_latex(frame, f"{caption} {origin}").encode())
         self._list(f"{path}.csv", f"*{caption}* {origin}", caption=caption, origin=origin)
-        shown = frame.to_html(index=False, border=0, float_format=str)
-        display({"text/html": shown, "text/plain": frame.to_string(index=False)}, raw=True)
+        shown = {"text/html": tables.to_html(frame), "text/plain": frame.to_string(index=False)}
+        display(shown, raw=True)
 
     def private(self, filename: str) -> Path:
         """Where to write a file that must not be published, such as a sheet of LFW photos."""
@@ -143,9 +172,9 @@ class Notebook:
         """Record a paper's claim, its number and ours.
 
         `holds` is computed: a verdict or its word, a truth value, or None if there is no test.
-        The report gives claims with one `text` and `where` one row, with a column for each `data`.
-        It opens with the `headline` claims and `why` they hold or fail, by default the verdict's
-        reason. `see` names figures and tables of this notebook.
+        The report gives claims with one `text` one line, whatever their `data`, and puts the
+        `headline` claims first. `why` is the cause of a difference from the paper, by default the
+        verdict's reason. `see` names the figures and tables of this notebook that show it.
         """
         if isinstance(holds, Verdict):
             why, holds = why or holds.reason, holds.word
@@ -161,12 +190,13 @@ class Notebook:
             f"{'Target' if where == TARGET else 'Paper'}: {paper}. Ours: {ours}."
             + (f" *({why.rstrip('.')})*" if why else "")
         )
-        glue("claims", text, claim | {"see": list(see), "headline": headline}, shown)
+        glue("claims", f"{text} ({data})", claim | {"see": list(see), "headline": headline}, shown)
 
     def result(self, **values: str | float) -> None:
         """Add a row of headline numbers for `gather` and `make sweep`. Text labels the row."""
         row = {k: float(f"{v:.6g}") if isinstance(v, Real) else str(v) for k, v in values.items()}
-        glue("results", ", ".join(v if isinstance(v, str) else k for k, v in row.items()), row)
+        self._results += 1
+        glue("results", f"result {self._results}", row)
 
     def _lacks(self, what: str, error: Unavailable) -> None:
         said = "" if what in self._not_run else f"> **Not run: {what}.** {error}"
@@ -197,8 +227,6 @@ def _listed(features: str | Sequence[str]) -> list[str]:
 def _stop() -> BaseException:
     """What ends a notebook. papermill takes an error named SystemExit for success, but Jupyter
     shows the real one as a crash, so this one has only its name."""
-    if get_ipython() is None:
-        return SystemExit(0)
     return type("SystemExit", (BaseException,), {"_render_traceback_": lambda _: _WHAT_NEXT})()
 
 

@@ -6,84 +6,40 @@ papermill passes "[5,10]", "false" and "1e-3" as text, and accepts any name.
 import difflib
 import math
 import os
-import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from IPython import get_ipython
 
 from facelib.errors import InputError
 
 PROFILES = ("full", "sample")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-_ASSIGNED = re.compile(r"(?m)^([^\W_]\w*) *[:=]")
 
 
-class Parameters:
-    """The names that the running cell has assigned. Each is kept usable in the namespace."""
+def plain_values(namespace: Mapping[str, Any], lists: Collection[str] = ()) -> dict[str, Any]:
+    """The numbers, texts and lists in a namespace, apart from private names and CONSTANTS."""
+    values = {
+        name: _plain(value, name in lists)
+        for name, value in namespace.items()
+        if name[0] != "_" and name != "In" and not (len(name) > 1 and name.isupper())
+    }
+    return {name: value for name, value in values.items() if _is_parameter(value)}
 
-    _latest: "Parameters"
 
-    def __init__(self, namespace: dict[str, Any], lists: Collection[str] = ()) -> None:
-        self._namespace, self._shell = namespace, get_ipython()
-        # IPython's `In` ends with the running cell. A notebook exported as a script has none.
-        names = _ASSIGNED.findall(namespace["In"][-1]) if "In" in namespace else list(namespace)
-        typed = {
-            name: _plain(namespace[name], name in lists)
-            for name in names
-            if name in namespace and not name.startswith("_")
-        }
-        self._defaults = {name: value for name, value in typed.items() if _is_parameter(value)}
-        self._given: dict[str, Any] = {}
-        self._take([])
-        if self._shell:
-            Parameters._latest = self
-            self._shell.events.register("post_run_cell", Parameters._after_cell)
-
-    @staticmethod
-    def _after_cell(result: Any) -> None:
-        """papermill's cell takes effect when it runs, just as the parameters cell does."""
-        cell = result.info.raw_cell if result and result.success else ""
-        if cell.startswith("# Parameters\n") and "Notebook(" not in cell:
-            Parameters._latest._given = {}
-            Parameters._latest._take(_ASSIGNED.findall(cell))
-
-    def check(self, choices: Mapping[str, Collection[Any]]) -> dict[str, Any]:
-        """The values, with what has been assigned since. `choices` limits some of them."""
-        # In a script, any new name may be a misspelt parameter. In Jupyter it may be anything.
-        names = self._defaults if self._shell else self._namespace
-        values = self._take(
-            name
-            for name in names
-            if self._namespace[name] is not self._values.get(name, self._namespace)
-            and (name in self._defaults or name not in self._known)
-            and _is_parameter(_plain(self._namespace[name]))
-        )
-        for name, allowed in choices.items():
-            for value in values[name] if isinstance(values[name], list) else [values[name]]:
-                if value not in allowed:
-                    raise InputError(f"parameter {name} is {value!r}: choose from {allowed}")
-        return values
-
-    def _take(self, names: Iterable[str]) -> dict[str, Any]:
-        # papermill adds two names in capitals when it is asked to inject its paths.
-        self._given |= {
-            name: _plain(self._namespace[name])
-            for name in names
-            if not name.startswith(("_", "PAPERMILL_"))
-        }
-        self._values, self._known = resolve(self._defaults, self._given), set(self._namespace)
-        self._namespace.update(self._values)
-        return self._values
+def check_choices(values: Mapping[str, Any], choices: Mapping[str, Collection[Any]]) -> None:
+    for name, allowed in choices.items():
+        for value in values[name] if isinstance(values[name], list) else [values[name]]:
+            if value not in allowed:
+                raise InputError(f"parameter {name} is {value!r}: choose from {allowed}")
 
 
 def _plain(value: Any, is_list: bool = False) -> Any:
     """A typed value in the types of JSON: a tuple, a range or an array is a list."""
-    if isinstance(value, dict):
+    if isinstance(value, dict) and set(value) == set(PROFILES):
         return {key: _plain(item, is_list) for key, item in value.items()}
-    if isinstance(value, np.ndarray | np.generic):
+    if isinstance(value, np.ndarray | np.generic) and value.ndim < 2:
         value = value.tolist()
     if isinstance(value, list | tuple | range):
         return [_plain(item) for item in value]

@@ -11,7 +11,6 @@ from typing import Any
 
 import nbformat
 import pandas as pd
-from IPython import get_ipython
 from IPython.display import display
 
 from facelib.errors import InputError
@@ -21,9 +20,6 @@ _MEDIA_TYPE = "application/scrapbook.scrap.json+json"
 
 def glue(kind: str, name: str, data: dict[str, Any], markdown: str = "") -> None:
     """Keep `data` in the running cell's outputs, where a reader sees only `markdown`."""
-    if get_ipython() is None:  # A notebook exported as a script.
-        print(markdown, end="\n" if markdown else "")
-        return
     scrap = {"name": name, "data": data, "encoder": "json", "version": 1}
     shown = {"text/markdown": markdown} if markdown else {"text/plain": ""}
     about: dict[str, Any] = {"kind": kind, "order": list(data)}  # A saved notebook sorts keys.

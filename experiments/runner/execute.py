@@ -18,7 +18,7 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 
 from experiments.runner import results
-from experiments.runner.notebooks import defaults_of
+from experiments.runner.notebooks import defaults_of, literal
 from experiments.scraps import read_notebook, record_of
 from facelib import settings
 
@@ -46,6 +46,7 @@ class Job:
 def execute(job: Job) -> str:
     """Put the results into the job's folder. Return "", or else why the notebook failed."""
     name, folder = job.notebook.stem, job.root / job.folder
+    source = job.root / job.notebook
     draft = folder / f".partial-{name}"
     executed = draft / "notebooks" / f"{name}.ipynb"
     shutil.rmtree(draft, ignore_errors=True)
@@ -61,7 +62,7 @@ def execute(job: Job) -> str:
     else:
         seconds = round(time.perf_counter() - started, 1)
         record = record_of(read_notebook(executed)) | {"seconds": seconds, **job.provenance}
-        record["parameters"] = record["parameters"] or defaults_of(executed) | job.parameters
+        record["parameters"] = record["parameters"] or defaults_of(source) | job.parameters
         results.write_json(record, draft / "records" / f"{name}.json")
         _tidy(executed, job.root)
         results.install(draft, folder, name)
@@ -93,14 +94,17 @@ def share_of_cores(processes: int) -> dict[str, str]:
 
 
 def _run(job: Job, executed: Path, output: Path) -> str:
-    variables = job.settings | {"FACELIB_NOTEBOOK_OUTPUT": str(output)}
+    variables = job.settings | {
+        "FACELIB_NOTEBOOK_OUTPUT": str(output),
+        "FACELIB_NOTEBOOK_NAME": job.notebook.stem,
+    }
     if job.processes:
         variables |= share_of_cores(job.processes)
     with kernel_options(job.root, variables) as options:
         try:
             papermill.execute_notebook(
-                job.root / job.notebook,
-                executed,
+                literal(job.root / job.notebook),
+                literal(executed),
                 job.parameters,
                 progress_bar=False,
                 request_save_on_cell_execute=False,
@@ -126,6 +130,8 @@ def _tidy(path: Path, root: Path) -> None:
     notebook = nbformat.read(path, 4)
     del notebook.metadata["papermill"]
     notebook.metadata.pop("widgets", None)
+    # JupyterLab would put this name in, and then ask to save the notebook.
+    notebook.metadata["kernelspec"]["display_name"] = "Python 3 (ipykernel)"
     for cell in notebook.cells:
         cell.metadata = {"tags": cell.metadata["tags"]} if cell.metadata.get("tags") else {}
         if "injected-parameters" in cell.metadata.get("tags", []):

@@ -5,6 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import papermill
+
 from experiments.scraps import read_notebook
 from facelib.errors import InputError
 
@@ -44,17 +46,21 @@ def title_of(path: Path) -> str:
 
 def defaults_of(path: Path) -> dict[str, Any]:
     """The literals that the parameters cell assigns."""
-    source = "".join(cell.source for cell in tagged(path, "parameters")[:1])
     defaults = {}
-    with suppress(SyntaxError):  # Running the notebook reports it, with the line.
-        for statement in ast.parse(source).body:
-            match statement:
-                case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
-                    with suppress(ValueError):
-                        defaults[name] = ast.literal_eval(value or "")
+    for name, about in papermill.inspect_notebook(literal(path)).items():
+        with suppress(ValueError, SyntaxError):
+            defaults[name] = ast.literal_eval(about["default"])
     return defaults
 
 
+def literal(path: Path) -> str:
+    """A path for papermill, which fills parameters into braces."""
+    return str(path).replace("{", "{{").replace("}", "}}")
+
+
 def with_profile(path: Path, profile: str) -> dict[str, Any]:
-    """The parameter that sets the profile, if the notebook has one."""
-    return {"profile": profile} if "profile" in defaults_of(path) else {}
+    """The parameter that sets the profile, unless the notebook has none or has this one.
+
+    A published notebook so has no injected cell, which would undo a reader's edit.
+    """
+    return {} if defaults_of(path).get("profile", profile) == profile else {"profile": profile}

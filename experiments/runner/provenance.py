@@ -1,6 +1,6 @@
 """What results depend on: code, data, models and library versions; and the hardware.
 
-The rule is coarse, so that it cannot miss anything: every notebook depends on all of them.
+A notebook depends on the code that it imports, and on all data sets, models and libraries.
 """
 
 import hashlib
@@ -20,12 +20,11 @@ import joblib
 
 from experiments import datasets
 from experiments.downloads import SOURCES, download
+from experiments.runner.imports import imported_by
 from experiments.scraps import read_notebook
 from facelib.errors import InputError, Unavailable
 from facelib.faces.models import SFACE, YUNET
 from facelib.files import sha256_of
-
-CHECKOUT = Path(__file__).resolve().parents[2]
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,6 @@ class Setting:
     """SHA-256 of each input, or None if it cannot be had."""
     lacking: dict[str, str]
     """Why each of those cannot be had."""
-    code: str
     environment: dict[str, Any]
 
 
@@ -72,20 +70,32 @@ def prepare(profile: str, *, needs_lfw: bool = True, downloads: bool = True) -> 
                 checksums[name], lacking[name] = None, str(error)
                 print(f"Going on without {name}: {error}", flush=True)
     environment = {"versions": _versions(), "hardware": hardware()}
-    return Setting(
-        "sample" if notice else profile, notice, checksums, lacking, checksum(_code()), environment
-    )
+    return Setting("sample" if notice else profile, notice, checksums, lacking, environment)
 
 
 def provenance(notebook: Path, setting: Setting) -> dict[str, Any]:
     """What a notebook's record says of its origin."""
     cells = [cell.source for cell in read_notebook(notebook).cells]
+    code = checksum(imported_by(notebook))
     return {
-        "fingerprint": digest([cells, setting.code, setting.environment["versions"]]),
-        "code": setting.code,
+        "fingerprint": digest([cells, code, setting.environment["versions"]]),
+        "code": code,
         "data": setting.checksums,
         "environment": setting.environment,
     }
+
+
+def named_files(parameters: dict[str, Any]) -> list[Any]:
+    """The state of the user's photos, data and methods (``my.py:function``) that a run names."""
+    texts = [
+        text
+        for value in parameters.values()
+        for text in (value if isinstance(value, list) else [value])
+        if isinstance(text, str) and text
+    ]
+    places = [Path(re.sub(r"(?<=\.py):\w+$", "", text)).expanduser() for text in texts]
+    files = [*filter(os.path.isfile, places), *_files_in(*filter(os.path.isdir, places))]
+    return sorted((str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files)
 
 
 def is_current(record: dict[str, Any] | None, wanted: dict[str, Any]) -> bool:
@@ -110,13 +120,6 @@ def digest(value: Any) -> str:
 def _files_in(*folders: Path) -> list[Path]:
     paths: Iterable[Path] = (path for folder in folders for path in folder.rglob("[!.]*"))
     return [path for path in paths if path.is_file() and "__pycache__" not in path.parts]
-
-
-def _code() -> list[Path]:
-    """The library, the experiments and any module beside the notebooks; but not this runner."""
-    files = _files_in(CHECKOUT / "facelib", CHECKOUT / "experiments")
-    files += CHECKOUT.glob("notebooks/*.py")
-    return [path for path in files if not path.is_relative_to(CHECKOUT / "experiments" / "runner")]
 
 
 def _versions() -> dict[str, str]:

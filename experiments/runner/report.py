@@ -1,5 +1,6 @@
 """Write a results folder's pages, thumbnails and manifest from its notebooks' records."""
 
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -20,27 +21,33 @@ _PAPERS = {
     "Hasan 2014": "Hasan and Pal 2014: Faces of Wikipedia",
 }
 _INTRODUCTIONS = {
-    "full": "Neither paper's own data is public, so each verdict is about the "
-    "data set named with it. Wrong labels and pages made from LFW are "
-    "simulated; our labels for web16 and Wikipedia are model-labelled.",
+    "full": "Neither paper's own data is public, so each verdict is about the data named with it. "
+    "Swapped names and pages made from LFW are simulated. Our labels for the real crawls and for "
+    "Wikipedia are model-labelled.",
     "sample": "**This is the sample profile**: small sizes on the ORL faces. It shows that the "
     "code runs. Its numbers and verdicts say little about the papers; those of the full profile "
     "are in [reports/](../../reports/README.md).",
 }
 _READING = (
-    "ULR is the first paper's refinement of labels, ORI the labels as given, and the Oracle the "
-    "true ones; K faces vote for T names. Brackets hold 95% intervals. *Inconclusive* means that "
-    "the interval holds both the paper's effect and none; *not comparable*, that our data, "
-    "hardware or implementation cannot test the claim. Each verdict below links to its notebook, "
-    "and [claims.csv](claims.csv) gives its reason."
+    "The first paper names a new face by a vote of its K nearest faces in a crawl. The *hit rate* "
+    "is the share of faces whose right name is among the first T. *ORI* votes with the names as "
+    "they were crawled, *ULR* with the paper's refinement of them, and the *Oracle* with the true "
+    "ones; *CL* and *MKM* are the paper's baselines. Brackets hold 95% intervals, and "
+    "*inconclusive* means that the interval holds both the paper's effect and none."
+)
+_RULE = (
+    "The [rule for verdicts]({root}docs/annotation.md#verdicts) is a revision: it was written "
+    "after earlier results had been seen, and settled before this run."
 )
 _ELSEWHERE = (
-    "Also here: [our own targets](targets.md), [every figure and table](files.md), and "
+    "Also here: [every test of every claim](claims.csv), [our own targets](targets.md), "
+    "[every figure and table](files.md), and "
     "[manifest.json](manifest.json), with versions, seeds, checksums and hardware. "
     "`make reproduce` writes all of these, so edits are lost."
 )
 _CLAIM_COLUMNS = ["where", "text", "paper", "data", "ours", "verdict", "why", "notebook"]
 _FIGURES_PER_PAPER = 2
+_HEADLINES = re.compile(r"(?s)(?<=<!-- headlines -->\n).*(?=<!-- /headlines -->)")
 _THUMBNAIL = (240, 130)
 
 
@@ -50,7 +57,7 @@ def write_report(folder: Path, profile: str, lacking: Mapping[str, str]) -> None
     for path in folder.glob("records/*.json"):
         if path.stem not in titles:
             results.remove(folder, path.stem)
-    records = {name: record for name in titles if (record := results.read_record(folder, name))}
+    records = _records(folder)
     sources = claims.rows_by_source(records)
     every_claim = [claim for rows in sources.values() for row in rows for claim in row]
     targets = sources.pop(TARGET, [])
@@ -60,18 +67,18 @@ def write_report(folder: Path, profile: str, lacking: Mapping[str, str]) -> None
         "README.md": [
             "# Results",
             _INTRODUCTIONS[profile],
-            *claims.findings(papers),
-            *_main_figures(papers, records),
             _READING,
-            *_claim_tables(papers),
+            _RULE.format(root="../" * len(folder.parts)),
+            *_main_claims(papers, records),
+            *_other_claims(papers),
             *_not_run(records, titles, folder, lacking),
             _ELSEWHERE,
         ],
         "targets.md": [
             "# Our own targets",
-            "facelib sets these itself, beyond [the papers](README.md): "
-            f"{claims.tally(targets) or 'none was tested'}.",
-            claims.one_by_one(targets, "Target"),
+            "facelib sets these itself, beyond [the papers](README.md) "
+            f"({claims.tally(targets) or 'none was tested'}).",
+            claims.lines(targets, "Target"),
         ],
         "files.md": ["# Notebooks, figures and tables", *_index(records, titles, folder)],
     }
@@ -85,6 +92,30 @@ def write_report(folder: Path, profile: str, lacking: Mapping[str, str]) -> None
             draft.write_text("\n\n".join(sections) + "\n", encoding="utf-8")
 
 
+def headlines(folder: Path) -> str:
+    """The main claims of both papers and our main results, for the project's README."""
+    sources = claims.rows_by_source(_records(folder))
+    stated = {source: f"{source}'s figure" for source in _PAPERS} | {TARGET: TARGET}
+    return "".join(
+        f"\n{claims.lines(rows, stated[source], causes=False, root=f'{folder.name}/')}\n\n"
+        for source in stated
+        if (rows := claims.main(sources.get(source, [])))
+    )
+
+
+def write_headlines(folder: Path, readme: Path) -> None:
+    """Put `headlines` between the README's two markers."""
+    if readme.is_file():
+        text = _HEADLINES.sub(lambda _: headlines(folder), readme.read_text(encoding="utf-8"))
+        with replacing(readme) as draft:
+            draft.write_text(text, encoding="utf-8")
+
+
+def _records(folder: Path) -> Records:
+    names = (path.stem for path in every_notebook())
+    return {name: record for name in names if (record := results.read_record(folder, name))}
+
+
 def _manifest(records: Records, profile: str) -> dict[str, Any]:
     """Notebooks that a user could not run keep the environment of whoever last could."""
     environments, notebooks = [], {}
@@ -96,7 +127,7 @@ def _manifest(records: Records, profile: str) -> dict[str, Any]:
             "seconds": record["seconds"],
             "seeds": {key: value for key, value in record["parameters"].items() if "seed" in key},
             "parameters": record["parameters"],
-            "code_sha256": record.get("code"),
+            "code_sha256": record["code"],
             "data_sha256": record["data"],
         }
     return {"profile": profile, "environments": environments, "notebooks": notebooks}
@@ -110,29 +141,28 @@ def _main_figure(record: dict[str, Any], see: Iterable[str] = ()) -> str | None:
     return next(iter(named + marked + figures), None)
 
 
-def _main_figures(papers: dict[str, list[claims.Row]], records: Records) -> list[str]:
-    """For each paper, the figures behind the headline claims that were tested most widely."""
-    sections = []
-    for rows in papers.values():
-        figures: dict[str, str] = {}
-        widest_first = sorted(rows, key=len, reverse=True)
-        for claim, *_ in (group for row in widest_first for group in claims.by_verdict(row)):
-            if claim["headline"] and (
-                path := _main_figure(records[claim["notebook"]], claim["see"])
-            ):
-                figures.setdefault(claim["notebook"], path)
-        if shown := list(figures.items())[:_FIGURES_PER_PAPER]:
-            pictures = [f"[![]({path})]({path})" for _, path in shown]
-            captions = [records[name]["exhibits"][path]["caption"] for name, path in shown]
-            sections.append(table(pictures, [captions]))
-    return sections
-
-
-def _claim_tables(papers: dict[str, list[claims.Row]]) -> Iterable[str]:
+def _main_claims(papers: dict[str, list[claims.Row]], records: Records) -> Iterable[str]:
+    """Each paper's headline claims, and the figures behind the first of them."""
     for source, rows in papers.items():
         yield f"## {_PAPERS.get(source, source)}"
-        yield f"Verdicts, one for each claim and data set: {claims.tally(rows)}."
-        yield from claims.side_by_side(rows)
+        yield f"We tested {len(rows)} of its claims ({claims.tally(rows)})."
+        if not (main := claims.main(rows)):
+            continue
+        yield claims.lines(main, "Paper")
+        figures = {
+            path: records[claim["notebook"]]["exhibits"][path]["caption"]
+            for claim, *_ in main
+            if (path := _main_figure(records[claim["notebook"]], claim["see"]))
+        }
+        for path, caption in list(figures.items())[:_FIGURES_PER_PAPER]:
+            yield f"![]({path})\n\n*{caption}*"
+
+
+def _other_claims(papers: dict[str, list[claims.Row]]) -> Iterable[str]:
+    for source, rows in papers.items():
+        if others := [row for row in rows if not row[0]["headline"]]:
+            yield f"## The other claims of {source}"
+            yield claims.lines(others, "Paper")
 
 
 def _not_run(

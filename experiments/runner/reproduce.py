@@ -1,19 +1,17 @@
 """`make reproduce`: run the notebooks whose results are out of date, and write the report."""
 
 import math
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import joblib
-from tqdm import tqdm
 
 from experiments.runner import results
 from experiments.runner.execute import Job, execute
 from experiments.runner.notebooks import every_notebook, find_notebook, tagged, with_profile
 from experiments.runner.provenance import is_current, prepare, provenance
-from experiments.runner.report import write_report
+from experiments.runner.report import write_headlines, write_report
 from facelib.workers import run_all
 
 REPORTS = Path("reports")
@@ -54,6 +52,7 @@ def reproduce(profile: str, only: Sequence[str] = ()) -> bool:
             for path in notebooks:
                 results.publish(build, REPORTS, path.stem)
             write_report(REPORTS, setting.profile, {})
+            write_headlines(REPORTS, Path("README.md"))
 
     if failed:
         print(f"Failed: {', '.join(failed)}. Each one's traceback is in {build / 'failed'}.")
@@ -69,19 +68,24 @@ def reproduce(profile: str, only: Sequence[str] = ()) -> bool:
 
 
 def _run_each(jobs: list[Job], *, alone: bool) -> list[str]:
-    """Run the jobs, say how each went, and return the names of those that failed."""
-    failed = []
-    failures = run_all(execute, jobs, label="notebooks", serial=alone)
-    for job, failure in zip(jobs, failures, strict=True):
-        name = job.notebook.stem
-        if record := results.read_record(job.folder, name):
-            lacking = f", not run: {', '.join(record['not_run'])}" if record["not_run"] else ""
-            tqdm.write(f"  {name}: {record['seconds']:.0f} s{lacking}")
-        else:
-            failed.append(name)
-            tqdm.write(f"  {name}: FAILED, {failure}")
-        sys.stdout.flush()
-    return failed
+    """Run the jobs, and return the names of those that failed."""
+    failures = run_all(_announced, jobs, label="notebooks", serial=alone)
+    failed = {job.notebook.stem: why for job, why in zip(jobs, failures, strict=True) if why}
+    for name, why in failed.items():
+        print(f"  {name}: FAILED, {why}", flush=True)
+    return list(failed)
+
+
+def _announced(job: Job) -> str:
+    """Whichever process runs a notebook says so at once, also into a log."""
+    name = job.notebook.stem
+    print(f"  {name}: started", flush=True)
+    failure = execute(job)
+    record = results.read_record(job.root / job.folder, name)
+    lacking = f", not run: {', '.join(record['not_run'])}" if record and record["not_run"] else ""
+    outcome = f"{record['seconds']:.0f} s{lacking}" if record else "failed"
+    print(f"  {name}: {outcome}", flush=True)
+    return failure
 
 
 def _expected_seconds(job: Job) -> float:

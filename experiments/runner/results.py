@@ -77,3 +77,6 @@ def publish(source: Path, folder: Path, name: str) -> None:
     for part in (*files, f"notebooks/{name}.ipynb", f"records/{name}.json"):
         (folder / part).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source / part, folder / part)
+    # Its links to the manual start one folder deeper than in notebooks/.
+    notebook = folder / "notebooks" / f"{name}.ipynb"
+    notebook.write_bytes(notebook.read_bytes().replace(b"](../", b"](../../"))

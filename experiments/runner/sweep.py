@@ -10,7 +10,7 @@ from tqdm import tqdm
 from experiments.runner import results
 from experiments.runner.execute import Job, execute
 from experiments.runner.notebooks import with_profile
-from experiments.runner.provenance import digest, is_current, prepare, provenance
+from experiments.runner.provenance import digest, is_current, named_files, prepare, provenance
 from experiments.runner.sweep_file import read_sweep
 from experiments.runner.sweep_plot import plot_sweep
 from experiments.scraps import as_cell, rows_of
@@ -21,8 +21,8 @@ from facelib.workers import run_all
 def sweep(file: Path, profile: str, scheduler: str | None = None) -> bool:
     """Run the points that have no current results. Return whether none failed."""
     plan = read_sweep(file)
-    own_photos = "photos" in plan.fixed | plan.grid
-    setting = prepare(plan.fixed.get("profile", profile), needs_lfw=not own_photos, downloads=False)
+    own_data = any(map((plan.fixed | plan.grid).get, ("photos", "data")))
+    setting = prepare(plan.fixed.get("profile", profile), needs_lfw=not own_data, downloads=False)
     name, origin = plan.notebook.stem, provenance(plan.notebook, setting)
     folder = Path("build/sweeps") / folder_name(file.stem)
     points = plan.points()
@@ -31,11 +31,15 @@ def sweep(file: Path, profile: str, scheduler: str | None = None) -> bool:
     for point in points:
         values = plan.fixed | point | with_profile(plan.notebook, setting.profile)
         home = folder / "points" / digest([name, values])[:12]
-        jobs.append(Job(plan.notebook, values, home, origin, processes))
+        fingerprint = digest([origin["fingerprint"], named_files(values)])
+        depends = origin | {"fingerprint": fingerprint}
+        jobs.append(Job(plan.notebook, values, home, depends, processes))
 
     with results.locked(folder):
         todo = [
-            job for job in jobs if not is_current(results.read_record(job.folder, name), origin)
+            job
+            for job in jobs
+            if not is_current(results.read_record(job.folder, name), job.provenance)
         ]
         print(f"{name}: {len(todo)} to run, {len(jobs) - len(todo)} up to date.", flush=True)
         failures = {}

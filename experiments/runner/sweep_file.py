@@ -28,7 +28,11 @@ class Sweep:
 
 
 class _Loader(yaml.BaseLoader):
-    """Leaves every value as text, for the parameter's default to interpret."""
+    """Leaves every value but null as text, for the parameter's default to interpret."""
+
+    def construct_scalar(self, node: Any) -> Any:
+        is_null = not node.style and node.value.lower() in ("", "~", "null")
+        return None if is_null else super().construct_scalar(node)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
         mapping = super().construct_mapping(node, deep)
@@ -51,14 +55,14 @@ def read_sweep(path: Path) -> Sweep:
 def _check(content: Any) -> Sweep:
     if not isinstance(content, dict) or not isinstance(content.get("notebook"), str):
         raise InputError("expected a line such as 'notebook: 05_refinement'")
-    if unknown := sorted(content.keys() - {"notebook", "grid", "fixed"}):
+    if unknown := sorted(content.keys() - {"notebook", "grid", "fixed"}, key=str):
         raise InputError(f"unknown key {unknown[0]!r}; the keys are notebook, grid and fixed")
     grid, fixed = content.get("grid"), content.get("fixed") or {}
     if not isinstance(grid, dict) or not grid:
         raise InputError("expected 'grid:' and below it indented lines such as 'alpha: [0.1, 1]'")
     if not isinstance(fixed, dict):
         raise InputError("expected indented lines such as 'seed: 1' below 'fixed:'")
-    if both := sorted(grid.keys() & fixed.keys()):
+    if both := sorted(grid.keys() & fixed.keys(), key=str):
         raise InputError(f"{both[0]!r} is both in grid and in fixed")
     if "profile" in grid:
         raise InputError("profile cannot be swept; put it below 'fixed:'")

@@ -11,15 +11,21 @@ from experiments.theme import to_png, use_theme
 
 _MOST_PANELS = 12
 _COLUMNS = 3
+_MARKERS = "osD^vPX"
 
 
 def plot_sweep(table: pd.DataFrame, swept: list[str], footnote: str) -> bytes:
-    """A panel for each result: the first swept parameter across, a line for each of the rest."""
+    """A panel for each result: the first swept parameter across, and a line for each method and
+    each value of the other parameters."""
     use_theme()
     found = table.drop(columns=swept).dropna(axis="columns", how="all")
     measures = list(found.select_dtypes("number"))
     labels = list(found.columns.drop(measures))
     across, *others = [name for name in swept if table[name].nunique() > 1] or swept[:1]
+    if "method" in labels:
+        labels.remove("method")
+        # Swept methods are already told apart by their names.
+        others = ["method", *(name for name in others if name != "methods")]
     panels = [
         (title, measure, part)
         for title, part in _split(table, labels, named=False)
@@ -36,12 +42,13 @@ def plot_sweep(table: pd.DataFrame, swept: list[str], footnote: str) -> bytes:
     for number, (title, measure, part) in enumerate(panels, start=1):
         axes = figure.add_subplot(rows, columns, number)
         for label, line in _split(part, others, named=True):
-            colour = legend[label].get_color() if label in legend else f"C{len(legend)}"
+            place = [*legend, label].index(label)
+            style = {"color": f"C{place}", "marker": _MARKERS[place % len(_MARKERS)]}
             if pd.api.types.is_numeric_dtype(line[across]):
                 line = line.sort_values(across)
             else:
                 line = line.astype({across: str})
-            (legend[label],) = axes.plot(line[across], line[measure], "o-", color=colour)
+            (legend[label],) = axes.plot(line[across], line[measure], **style)
         axes.set(title=title, xlabel=across, ylabel=measure.replace("_", " "))
         _scale(axes, table[across])
     if others and legend:
@@ -53,7 +60,13 @@ def _split(table: pd.DataFrame, by: list[str], *, named: bool) -> list[tuple[str
     if not by:
         return [("", table)]
     return [
-        (", ".join(f"{k} {v}" if named else str(v) for k, v in zip(by, key, strict=True)), part)
+        (
+            ", ".join(
+                f"{k} {v}" if named and k != "method" else str(v)
+                for k, v in zip(by, key, strict=True)
+            ),
+            part,
+        )
         for key, part in table.fillna(dict.fromkeys(by, "")).groupby(by, sort=False)
     ]
 

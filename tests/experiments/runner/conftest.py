@@ -22,11 +22,11 @@ def write_notebook(checkout):
     """A `quick` notebook makes no `Notebook`, and so starts sooner."""
 
     def write(name, *code, quick=True, tags=()):
-        parameters = 'profile = "full"\nalpha = 0.3\nks = [5]\nseed = 0'
+        parameters = 'profile = "full"\nalpha = 0.3\nks = [5]\nseed = 0\nphotos = ""'
         if quick:
             code = ["import os", *code]
         else:
-            parameters += "\nfrom experiments.notebook import Notebook"
+            parameters = f"from experiments.notebook import Notebook\n{parameters}"
             parameters += f"\nnb = Notebook({name!r}, globals())"
             code = ["nb.start()", *code]
         cells = [

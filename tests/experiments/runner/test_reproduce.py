@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from experiments import datasets, downloads
-from experiments.runner import provenance, results
+from experiments.runner import imports, provenance, results
 from experiments.runner.__main__ import main
 
 ON_WEB16 = """
@@ -20,7 +20,7 @@ print("progress 50%", file=sys.stderr)
 print(folder)
 nb.private("sheet.txt").write_text("faces")
 nb.table("rates", pd.DataFrame({"rate": [0.5]}), "Rates.", data="web16", features="gist")
-nb.claim("A | B", where="Wang 2011, Table 1", paper="0.7", ours="0.5", holds=False, see=["rates"])
+nb.claim("A | B", where="Wang 2011, Table 1", paper="0.7", ours="0.5", holds=False, headline=True)
 from matplotlib.figure import Figure
 nb.figure("empty", Figure(), "Nothing.", data="web16")
 """
@@ -38,14 +38,18 @@ def add_web16():
 def test_results_are_published_tidy_and_outlive_their_data(checkout, write_notebook, capsys):
     write_notebook("12_crawl", ON_WEB16, quick=False)
     add_web16()
+    Path("README.md").write_text("Before\n<!-- headlines -->\nold\n<!-- /headlines -->\nAfter")
     assert main(["reproduce"]) == 0
     assert capsys.readouterr().out.endswith("The report is in reports/README.md\n")
 
     published = snapshot("reports")
     readme = published["reports/README.md"].decode()
-    assert "| A &#124; B (Table 1) | 0.7 |  | 0.5 | [**not reproduced**](notebooks/12_" in readme
+    line = "12_crawl.ipynb) (Table 1) | 0.7 | 0.5 | **not reproduced** |"
+    assert f"| [A &#124; B](notebooks/{line}" in readme
+    assert "Before\n<!-- headlines -->\n\n| Claim |" in (front := Path("README.md").read_text())
+    assert f"(reports/notebooks/{line}\n\n<!-- /headlines -->\nAfter" in front
     links = re.findall(r"\]\((.*?)\)", readme + published["reports/files.md"].decode())
-    assert {f"reports/{link}" for link in links} == published.keys() - {
+    assert {f"reports/{link}" for link in links if "docs/" not in link} == published.keys() - {
         "reports/README.md",
         "reports/records/12_crawl.json",
         "reports/thumbnails/12_crawl.png",
@@ -109,21 +113,38 @@ def test_a_failed_download_leads_to_the_sample_profile(write_notebook, monkeypat
 
 
 def test_a_change_puts_out_of_date_whatever_it_may_reach(checkout, write_notebook, monkeypatch):
-    monkeypatch.setattr(provenance, "CHECKOUT", checkout)
-    files = ["facelib/solver.py", "facelib/model.npz", "experiments/protocol.py", "notebooks/my.py"]
-    for file in [*files, "experiments/runner/report.py"]:
+    monkeypatch.setattr(imports, "CHECKOUT", checkout)
+    files = {
+        "facelib/__init__.py": "",
+        "facelib/__init__.pyi": "from .solver import solve as solve",
+        "facelib/solver.py": "def solve():\n    from facelib import kernel",
+        "facelib/kernel.py": "",
+        "facelib/model.npz": "",
+        "facelib/gallery/__init__.py": "",
+        "facelib/gallery/front/page.js": "",
+        "notebooks/my.py": "",
+    }
+    for file, text in files.items():
         Path(file).parent.mkdir(exist_ok=True)
-        Path(file).touch()
-    paths = [write_notebook(name) for name in "ab"]
+        Path(file).write_text(text)
+    paths = [
+        write_notebook("a", "import facelib", "%time 1\nfacelib.solve()"),
+        write_notebook("b", "import facelib.gallery, my"),
+    ]
+
+    def changed(file):
+        return lambda: Path(file).write_text("1")
 
     def origins():
         setting = provenance.prepare("full")
         return {path.stem: provenance.provenance(path, setting) for path in paths}
 
     for change, expected in [
-        (Path(files[0]).touch, ""),
-        *((lambda file=file: Path(file).write_text("1"), "ab") for file in files),
-        (lambda: Path("experiments/runner/report.py").write_text("1"), ""),
+        (Path("facelib/solver.py").touch, ""),
+        (changed("facelib/kernel.py"), "a"),
+        (changed("facelib/model.npz"), "ab"),
+        (changed("facelib/gallery/front/page.js"), "b"),
+        (changed("notebooks/my.py"), "b"),
         (add_web16, ""),
         (lambda: Path("data/web16/labels.csv").write_text("other labels"), "ab"),
         (lambda: write_notebook("b", "x = 1"), "b"),
@@ -152,7 +173,7 @@ def test_timed_notebooks_run_first_and_only_leaves_the_rest_published(write_note
     assert re.fullmatch(r"b None\na \d+\n", Path("log").read_text())
 
     before = Path("reports/records/01_a.json").read_bytes()
-    monkeypatch.setattr(provenance, "_code", lambda: [Path("log").absolute()])
+    monkeypatch.setattr(provenance, "imported_by", lambda _: [Path("log").absolute()])
     assert main(["reproduce", "02"]) == 0
     assert Path("reports/records/01_a.json").read_bytes() == before
     notebooks = json.loads(Path("reports/manifest.json").read_text())["notebooks"]

@@ -41,6 +41,21 @@ def test_a_sweep_survives_a_failed_point_and_resumes(write_notebook, capsys):
     assert Image.open("build/sweeps/grid/results.png").width > 300
 
 
+def test_a_copied_notebook_is_swept_again_when_the_users_file_changes(write_notebook, capsys):
+    code = "from matplotlib.figure import Figure\nnb.figure('f', Figure(), 'F.', data=photos)"
+    original = write_notebook("06_hit", code, "nb.result(method='m', rate=alpha)", quick=False)
+    original.rename("notebooks/30_{mine}.ipynb")
+    Path("my.py").write_text("1")
+    write_sweep("notebook: 30\ngrid:\n  photos: [null, my.py:f]")
+    assert main(["sweep", "grid.yml"]) == 0
+    table = pd.read_csv("build/sweeps/grid/results.csv", keep_default_na=False)
+    assert table[["photos", "rate"]].to_numpy().tolist() == [["", 0.3], ["my.py:f", 0.3]]
+    Path("my.py").write_text("22")
+    capsys.readouterr()
+    assert main(["sweep", "grid.yml"]) == 0
+    assert "1 to run, 1 up to date" in capsys.readouterr().out
+
+
 def test_a_sweep_runs_on_a_dask_cluster(write_notebook):
     write_notebook("05_square", SQUARE)
     write_sweep("notebook: 05_square\ngrid:\n  alpha: [3, 4]")

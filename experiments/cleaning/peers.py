@@ -75,7 +75,7 @@ def _largest_clusters(trial: Trial) -> dict[float, np.ndarray]:
     The clusters are DBSCAN's with a minimum of one sample, for all names at once.
     """
     first, second = np.nonzero(trial.given[:, None] == trial.given)
-    distances = 1 - cosines(trial.X, first, second)
+    distances = 1 - cosines(trial.X, first, trial.X, second)
     masks = {}
     for radius in np.arange(0.4, 0.76, 0.05):
         near = distances <= radius

@@ -10,14 +10,15 @@ from scipy.special import expit, logit
 
 from facelib.clean.constants import (
     BLIND,
+    DOUBTED,
     DOUBTFUL_BELOW,
     LEVEL,
     LUCKY,
     NEGLIGIBLE,
     STEEPEST,
-    UNREADABLE_DOUBT,
 )
-from facelib.clean.corrections import follow
+from facelib.clean.corrections import drawn_away, spoken_for, with_answers
+from facelib.clean.evidence import Sets, cosines
 from facelib.clean.findings import first_reason
 from facelib.clean.survey import Survey
 from facelib.search.vote import best_names, vote
@@ -36,45 +37,60 @@ class Answers(NamedTuple):
     runner_up: np.ndarray
     status: np.ndarray
     reason: np.ndarray
+    twin: np.ndarray
+    """Whether another face of the photo has the same name, and fits it better."""
 
 
 def answer_faces(
-    survey: Survey, claims: pd.DataFrame, filed: Table, fixed: np.ndarray, said: np.ndarray
+    survey: Survey, claims: pd.DataFrame, filed: Table, said: pd.DataFrame, denied: pd.DataFrame
 ) -> Answers:
-    """The likeliest name of each face, once the corrections have pulled at the probabilities."""
-    view, rows = survey.views.of_face, np.arange(len(fixed))
-    person, c, weak = survey.people[view], survey.constants, not survey.scale.tells_people_apart
-    legible = 1 - UNREADABLE_DOUBT * survey.unreadable[view]
-    P, spared = _with_caution(survey, _name_probabilities(survey, claims, filed), filed)
-    before, best, _ = _best_two(P)
-    level = claims[claims["level"]]
-    undecided = np.isin(person, level["person"]) & np.isin(before, [-1, *level["name"]]) & ~spared
-    undecided |= weak & (before < 0) & (filed[rows, np.full(len(rows), -1)] > 0)
-    confidence = _calibrated(best, survey) * legible * ~undecided
-    towards, pull = follow(survey, filed, fixed, said, before, confidence)
-    doubted = confidence < DOUBTFUL_BELOW
+    """The likeliest name of each face.
 
-    answer, best, runner_up = _best_two(_pulled(P, towards, pull))
-    followed = (pull > 0.5) & (answer == towards)
-    undecided &= ~followed
+    ``said`` has the ``name`` of each corrected ``face``, and ``denied`` names that faces lack.
+    """
+    view, c = survey.views.of_face, survey.constants
+    rows, person = np.arange(len(view)), survey.people[view]
+    P, spared = _with_caution(survey, _name_probabilities(survey, claims, filed), filed)
+    before, best_before, _ = _best_two(P)
+    pull = np.zeros(len(rows))
+    # On weak features a group means too little for a correction to spread in it.
+    if survey.scale.tells_people_apart and len(said) + len(denied):
+        spoken = spoken_for(survey, claims, said)
+        follows, claims = np.isin(person, spoken["person"])[:, None], with_answers(claims, spoken)
+        P = P * ~follows + _name_probabilities(survey, claims, filed) * follows
+        answer = _best_two(P)[0]
+        refused = denied[answer[denied["face"]] == denied["name"]]
+        towards, pull = drawn_away(survey, pd.concat([said, refused.assign(name=-1)]), answer)
+        P = _pulled(P, towards, pull)
+    barred = P * table(denied["face"], denied["name"], 1.0, P.shape).minimum(1)
+    P = P - barred + table(rows, -1, barred.sum(axis=1), P.shape)
+    fixed, towards = np.isin(rows, said["face"]), before.copy()
+    towards[said["face"]] = said["name"]
+    answer, best, runner_up = _best_two(_pulled(P, towards, fixed))
+    moved = (answer != before) | (best > best_before + c.noticed)
+
+    level = claims[claims["level"]]
+    undecided = np.isin(person, level["person"]) & np.isin(answer, [-1, *level["name"]]) & ~spared
+    if not survey.scale.tells_people_apart:
+        undecided |= (answer < 0) & (filed[rows, np.full(len(rows), -1)] > 0)
+    undecided &= ~fixed
     runner_up = np.where(undecided & (answer >= 0), answer, runner_up)
     answer[undecided] = -1
-    twin = survey.look_alike[view] * (answer >= 0) * ~fixed / 2
-    confidence = (
-        _calibrated(best, survey) * np.where(followed, 1, legible) * (1 - twin) * ~undecided
-    )
+    twin, unreadable = _weaker_twins(survey, answer, fixed), survey.unreadable[view] & ~fixed
+    confidence = _calibrated(best, survey) * np.where(twin | unreadable, DOUBTED, 1) * ~undecided
 
     kept, recurs = filed[rows, answer] > 0, person < len(survey.sets.sizes)
     statuses = {"undecided": undecided, "stranger": answer < 0, "corrected": fixed, "kept": kept}
     claim = claims.groupby("person")[["owner", "look"]].max().reindex(person, fill_value=0)
     reason = first_reason(
         corrected=fixed,
-        look_alike=twin > 1 - DOUBTFUL_BELOW,
-        follows=followed & (doubted | (answer != before)),
-        contradicted=(pull > c.noticed) & (answer != towards) & (answer >= 0),
+        denied=barred.sum(axis=1) > 0.5,
+        look_alike=twin,
         level=undecided,
+        follows=moved,
+        contradicted=(pull > c.noticed) & (answer >= 0),
         weak=spared,
-        unreadable=survey.unreadable[view],
+        unreadable=unreadable,
         look=(answer >= 0) & (claim["look"] > claim["owner"]),
         contested=claim["owner"].between(c.noticed, 1 - c.noticed),
         marginal=(answer >= 0) & (confidence < DOUBTFUL_BELOW),
@@ -85,7 +101,24 @@ def answer_faces(
         alone=~recurs,
     )
     status = np.select(list(statuses.values()), list(statuses), "renamed")
-    return Answers(answer, confidence, runner_up, status, reason)
+    return Answers(answer, confidence, runner_up, status, reason, twin)
+
+
+def _weaker_twins(survey: Survey, answer: np.ndarray, fixed: np.ndarray) -> np.ndarray:
+    """The faces that share their photo and name with one that fits better, and is not a copy."""
+    views = survey.views
+    faces = pd.DataFrame({"photo": survey.photos, "name": answer, "view": views.of_face})
+    faces = faces[(answer >= 0) & faces.duplicated(["photo", "name"], keep=False)]
+    twin = np.zeros(len(answer), bool)
+    if len(faces):
+        name = faces["name"].to_numpy(copy=True)
+        means = Sets.of(views.Z[views.of_face], answer).directions
+        fit = cosines(views.Z, views.of_face[faces.index], means, name)
+        faces = faces.iloc[np.lexsort((-fit, ~fixed[faces.index]))]
+        twin[faces.index] = faces["view"] != faces.groupby(["photo", "name"])["view"].transform(
+            "first"
+        )
+    return twin & ~fixed
 
 
 def _name_probabilities(survey: Survey, claims: pd.DataFrame, filed: Table) -> Table:

@@ -83,8 +83,8 @@ BEYOND_CHANCE = 4.5
 """Deviations between the two curves, without which the crawl shows no scale."""
 FEW = 8
 """Too few dimensions to go by direction alone, or too few people to have a middle."""
-UNREADABLE_DOUBT = 0.15
-"""Taken off the confidence of a face that cannot be read, so that it is doubtful."""
+DOUBTED = 0.89
+"""The most confidence in a face that is hard to read, or beside a better fit for its name."""
 UNREADABLE_WEIGHT = 0.05
 """What the photos of an unreadable group count for, in its support."""
 COPY_DISTANCE = 0.25
@@ -101,12 +101,14 @@ RIVAL = 0.6
 """A second person is reported from this share of the owner's photos."""
 TOGETHER = 0.1
 """Each photo that shows two groups together multiplies the odds that they are one person."""
-COLLAGE_SHARE = 0.01
-"""The share of photos expected to show one person twice, before the crawl is seen."""
-LOOK_ALIKE_SHARE = 0.05
-"""The share of people who are expected to be photographed beside a look-alike."""
+STRANGERS_NAMED = 0.02
+"""The share of new strangers that may get a name, on weak features."""
 APART = 1.5
 """Faces are no part of a group that they fit worse than usual by so many deviations."""
+STANDING = 1.5
+"""How many corrected faces a group's own answer is worth, against those very like them."""
+OVERRULING = 1 / 3
+"""The share of a sure second look that must be corrected before the rest follows."""
 
 # These bound the work. Larger values would cost time, and change little.
 SCALE_FACES, SCALE_PAIRS, QUANTILES = 10_000, 100_000, 2000

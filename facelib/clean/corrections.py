@@ -1,17 +1,24 @@
-"""What a user's corrections say about the faces that they did not touch."""
+"""What a user's corrections say about the faces that they did not touch.
+
+A correction reaches its face's copies and its face's group, and no further.
+"""
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from scipy.special import expit
 
-from facelib.clean.constants import APART, DOUBTFUL_BELOW, LEVEL
-from facelib.clean.evidence import Sets, compare
-from facelib.clean.findings import found
+from facelib.clean.constants import APART, DOUBTFUL_BELOW, LEVEL, OVERRULING, STANDING
+from facelib.clean.evidence import Sets, cosines
 from facelib.clean.survey import Survey
-from facelib.refine.labels import label_matrix
 
-_OLD_WEIGHT = 5  # In version 1.0, a corrected face outweighed this many others.
+
+def with_copies(said: pd.DataFrame, duplicate_group: np.ndarray) -> pd.DataFrame:
+    """The rows of ``face`` and ``name``, after the same rows for each face's copies."""
+    if said.empty:
+        return said
+    copies = pd.DataFrame({"face": np.arange(len(duplicate_group)), "group": duplicate_group})
+    groups = said[["name"]].assign(group=duplicate_group[said["face"]]).drop_duplicates(keep="last")
+    return pd.concat([groups.merge(copies[duplicate_group >= 0])[["face", "name"]], said])
 
 
 def hand_over(claims: pd.DataFrame, names: np.ndarray, people: np.ndarray) -> pd.DataFrame:
@@ -19,114 +26,67 @@ def hand_over(claims: pd.DataFrame, names: np.ndarray, people: np.ndarray) -> pd
     if not len(names):
         return claims
     said = pd.DataFrame({"name": names, "person": people}).drop_duplicates()
-    known = claims.merge(said)
-    confirmed = known.loc[known["owner"] + known["look"] >= LEVEL, "name"]
+    holds = claims["owner"] + claims["look"] >= LEVEL
     # The looks of an owner who is confirmed keep the name; those of one who is unseated lose it.
-    about = claims["name"].isin(names)
-    stays = claims["name"].isin(confirmed) & (claims["owner"] + claims["look"] >= LEVEL)
-    kept = claims[(~about | stays) & ~claims["person"].isin(people)]
-    return pd.concat([kept, said.assign(owner=1.0, look=0.0, level=False)], ignore_index=True)
+    stays = holds & claims["name"].isin(claims[holds].merge(said)["name"])
+    return with_answers(claims[~claims["name"].isin(names) | stays], said)
 
 
-def follow(
-    survey: Survey,
-    filed: sparse.csr_array,
-    fixed: np.ndarray,
-    said: np.ndarray,
-    answer: np.ndarray,
-    confidence: np.ndarray,
+def with_answers(claims: pd.DataFrame, said: pd.DataFrame) -> pd.DataFrame:
+    """The claims, with each ``person`` of ``said`` sure of their ``name`` there, or of none."""
+    sure = said[said["name"] >= 0].assign(owner=1.0, look=0.0, level=False)
+    return pd.concat([claims[~claims["person"].isin(said["person"])], sure], ignore_index=True)
+
+
+def spoken_for(survey: Survey, claims: pd.DataFrame, said: pd.DataFrame) -> pd.DataFrame:
+    """Each ``person`` whose group takes a ``name`` from its corrected faces.
+
+    It is the answer that most of them have, and they must be typical of the group. A face may be
+    rejected as a poor crop, so an owner is never overruled, and a sure look only by many faces.
+    """
+    marks = _marks(survey, said)
+    marks = marks.assign(likeness=survey.likeness[marks["view"]])
+    votes = marks.groupby(["person", "name"], as_index=False)["likeness"].agg(["size", "mean"])
+    votes = votes[votes["size"] > votes.groupby("person")["size"].transform("sum") / 2]
+    size = np.bincount(survey.people)[votes["person"]]
+    usual = np.bincount(survey.people, survey.likeness)[votes["person"]] / size
+    votes = votes.assign(share=votes["size"] / size)
+    votes = votes[votes["mean"] > usual - APART * survey.scale.same_sd]
+
+    held = claims.merge(votes, on="person", suffixes=("", "_said"))
+    held = held[held["name"] != held["name_said"]]
+    owns = (held["owner"] > 0.5) & ~held["level"]
+    sure = (held["owner"] + held["look"] >= DOUBTFUL_BELOW) & (held["share"] < OVERRULING)
+    return votes.loc[~votes["person"].isin(held.loc[owns | sure, "person"]), ["person", "name"]]
+
+
+def drawn_away(
+    survey: Survey, said: pd.DataFrame, answer: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The name towards which corrections pull each face, and how hard, from 0 to 1.
 
-    The corrected faces of one person and name are compared as one set. It reaches the rest of
-    their group, and the doubtful faces that have one of them as a neighbour. The pull is the
-    probability that the face and the set are one person, times, if it would take a face from
-    a name, the probability that both are someone other than the name's person.
+    A group may hide a look-alike. So corrected faces with another answer pull the faces of their
+    group that are much nearer to them than to the group, and the more of them, the harder.
     """
-    towards, pulls = said.copy(), fixed.astype(float)
-    if not fixed.any():
-        return towards, pulls
-    views, people, curves, c = survey.views, survey.people, survey.scale.curves, survey.constants
-    marks = pd.DataFrame({"view": views.of_face[fixed], "name": said[fixed]}).drop_duplicates()
-    marks["person"] = people[marks["view"]]
+    marks, view = _marks(survey, said), survey.views.of_face
     marks["set"] = marks.groupby(["person", "name"]).ngroup()
-    corrected = Sets.of(views.Z[marks["view"]], marks["set"].to_numpy())
-    faces = pd.DataFrame({"face": np.flatnonzero(~fixed), "own": people[views.of_face[~fixed]]})
-    mates = faces.merge(marks.drop_duplicates("set"), left_on="own", right_on="person")
-    unsure = faces[confidence[faces["face"]] < DOUBTFUL_BELOW]
-    near = views.neighbours[views.of_face[unsure["face"]]]
-    near = unsure.loc[unsure.index.repeat(near.shape[1])].assign(view=near.ravel()).merge(marks)
-    pairs = pd.concat([mates, near]).drop_duplicates(["face", "set"])
-    face, which, name, own, person = (
-        pairs[key].to_numpy(int, copy=True) for key in ("face", "set", "name", "own", "person")
-    )
-
-    if not len(face):
-        return towards, pulls
-    view, each, together = views.of_face[face], Sets.of(views.Z), own == person
-    group = np.where(own < len(survey.sets.sizes), own, -1)
-    likeness, _, odds, _ = compare(each, view, corrected, which, face < 0, curves, c)
-    to_group = compare(each, view, survey.sets, group, face >= 0, curves, c).cosine
-    between = compare(corrected, which, survey.sets, group, together, curves, c).cosine
-    member = (survey.membership * label_matrix(people, survey.membership.shape[1])).sum(axis=1)
-    sure, differs = confidence[face] >= DOUBTFUL_BELOW, answer[face] != name
-    firm = sure | (member[view] >= DOUBTFUL_BELOW)
-    # Two faces are seldom one person, unless they are firmly in one group.
-    pull = expit(odds + np.where(together & firm, 0, -np.log(len(people))))
-
-    # In deviations: how much nearer the face is to the set than to its own group, and how much
-    # less the set resembles that group than its members do.
-    to_group, between, sd = to_group.clip(-1), between.clip(-1), survey.scale.same_sd
-    usual = pd.Series(to_group).groupby(own).transform("mean").to_numpy()
-    nearer, unlike = (likeness - to_group) / sd, (usual - between) / sd
-    claims = survey.claims
-    owners = claims[(claims["owner"] > 0.5) & ~claims["level"]]
-    owner, named = np.isin(own, owners["person"]), answer[face] >= 0
-    # A named person gives up a face that is much nearer to the set. One or two typical faces may
-    # have been rejected as poor crops, so their copies are only doubted.
-    part = _step(nearer - APART) * np.where(
-        (corrected.sizes[which] > 2) | (unlike > APART), 1, 1 / 3
-    )
-    # A group without a sure name follows its typical members, and so does a sure second look once
-    # a third of it is corrected. Sure strangers join an owner only from that owner's folder.
-    whole = _step(APART - unlike) ** 2 * ~owner
-    share = corrected.sizes[which] / np.bincount(people)[own]
-    whole *= np.where(sure & named, (3 * share).clip(max=1) ** 4, 1)
-    at_home = pd.Series(filed[face, name] > 0).groupby([own, name]).transform("mean")
-    has_owner = np.isin(name, answer[np.isin(people[views.of_face], owners["person"])]) & (
-        name >= 0
-    )
-    whole *= ~(sure & ~named & has_owner & (at_home.to_numpy() <= 0.5))
-    pull *= np.where(differs & firm, np.maximum(part * named, whole), 1)
+    sets = Sets.of(survey.views.Z[marks["view"]], marks["set"].to_numpy())
+    faces = pd.DataFrame({"face": np.arange(len(view)), "person": survey.people[view]})
+    pairs = faces.merge(marks.drop_duplicates("set"))
+    face, name, which = (pairs[key].to_numpy(int, copy=True) for key in ("face", "name", "set"))
+    size = sets.sizes[which]
+    likeness = cosines(survey.views.Z, view[face], sets.sums, which) / size
+    nearer = (likeness - survey.likeness[view[face]]) / survey.scale.same_sd
+    pull = expit(4 * (nearer - APART)) * size / (size + STANDING) * (name != answer[face])
 
     likest = pd.Series(likeness).groupby(face).idxmax().to_numpy(int)
-    towards[face[likest]] = name[likest]
-    pulls[face[likest]] = pull[likest] * (1 - survey.weakness**2)
+    towards, pulls = answer.copy(), np.zeros(len(answer))
+    towards[face[likest]], pulls[face[likest]] = name[likest], pull[likest]
     return towards, pulls
 
 
-def _step(deviations: np.ndarray) -> np.ndarray:
-    """From 0 to 1, within about one deviation."""
-    return expit(4 * deviations)
-
-
-def narrowed(
-    survey: Survey, inherited: np.ndarray, fixed: np.ndarray, answer: np.ndarray
-) -> pd.DataFrame:
-    """Findings for the corrections that took a whole name or group in 1.0, and no longer do."""
-    faces = pd.DataFrame({"person": survey.people[survey.views.of_face], "name": answer})
-    sizes = faces["person"].value_counts()
-    old = faces[inherited].value_counts().rename("marked").reset_index()
-    old["rest"] = sizes.loc[old["person"]].to_numpy() - old["marked"]
-    keep = faces[~fixed & (answer >= 0)].value_counts().rename("faces").reset_index()
-    group = keep.merge(old, on="person", suffixes=("", "_said"))
-    group = group[
-        (group["name"] != group["name_said"]) & (_OLD_WEIGHT * group["marked"] > group["rest"])
-    ]
-    name = keep.merge(old, on="name", suffixes=("", "_said"))
-    weight = _OLD_WEIGHT * name["rest"] + name["marked"]
-    owners = survey.claims.loc[survey.claims["owner"] > 0.5, "person"]
-    unseated = name["person"].isin(owners) & ~name["person_said"].isin(owners)
-    name = name[unseated & (weight > name["faces"]) & ~name["person"].isin(old["person"])]
-    both = pd.concat([group, name]).drop_duplicates("name")
-    return found("narrowed_correction", both["name"], both["faces"])
+def _marks(survey: Survey, said: pd.DataFrame) -> pd.DataFrame:
+    """The corrected views, with their people."""
+    view = survey.views.of_face[said["face"]]
+    marks = pd.DataFrame({"view": view, "person": survey.people[view], "name": said["name"].array})
+    return marks.drop_duplicates()

@@ -181,10 +181,11 @@ def link(
 
 
 @kernel
-def cosines(Z: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    result = np.zeros(len(first))
-    for pair in range(len(first)):
-        result[pair] = _dot(Z[first[pair]], Z[second[pair]])
+def cosines(A: np.ndarray, rows: np.ndarray, B: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """The dot products of pairs of rows, without a copy of either."""
+    result = np.zeros(len(rows))
+    for pair in range(len(rows)):
+        result[pair] = _dot(A[rows[pair]], B[columns[pair]])
     return result
 
 

@@ -8,8 +8,8 @@ from facelib.clean.constants import DOUBTFUL_BELOW, ENOUGH, RIVAL
 from facelib.refine.labels import decode_labels
 
 _DETAILS = {
-    "two_people": "A second person has {faces} distinct photos under this name. The larger group "
-    "has the name, or neither if they are level. Check that it is the right one.",
+    "two_people": "A second person has {faces} distinct photos under this name, and was not given "
+    "it. Check whose name it is.",
     "same_person": "{faces} distinct photos under this name show the person of the other name. "
     "Both names keep their faces. Merge them, or reject the wrong one.",
     "outnumbered": "The person of the other name has {faces} distinct photos here, more than this "
@@ -17,20 +17,19 @@ _DETAILS = {
     "shared_photos": "{faces} faces under this name are copies of faces under the other name. "
     "Check whether one folder was copied into the other.",
     "second_look": "{faces} distinct photos may show this person in another look, or someone "
-    "who resembles them. Keep or reject one of them, and the others follow.",
+    "who resembles them. Keep or reject some of them, and the others follow.",
     "look_alikes": "In {faces} photos, two faces fit this name. The weaker fit is doubtful: it "
-    "may be a relative or a look-alike.",
-    "unreadable": "{faces} faces are alike only in being hard to read, such as upside down or "
-    "blurred. They count for little, and are doubtful.",
+    "may be a relative or a look-alike, or the photo may be a collage.",
+    "unreadable": "In {faces} photos, every face is hard to read, as when it is upside down or "
+    "blurred. These faces count for little, and are doubtful.",
     "too_little_evidence": "Too few distinct photos agree on who this is. Check them, or add more.",
     "weak_features": "These features, or so few faces, do not tell people apart well. Names were "
     "kept unless the evidence against them was plain.",
-    "narrowed_correction": "In version 1.0, a correction also took this name from {faces} faces "
-    "that now keep it. Correct them too, or say which person the name belongs to.",
 }
 
 REASONS = {
     "corrected": "You corrected this face.",
+    "denied": "It fits a name that you said is not its own.",
     "follows": "It is very like a face that you corrected.",
     "contradicted": "It fits this name, but is very like a face that you corrected otherwise.",
     "level": "No one person stands out under its name.",
@@ -58,12 +57,7 @@ def found(
 
 
 def find_problems(
-    claims: pd.DataFrame,
-    filed: pd.DataFrame,
-    look_alike: np.ndarray,
-    unreadable: np.ndarray,
-    *,
-    weak: bool,
+    claims: pd.DataFrame, filed: pd.DataFrame, unreadable: np.ndarray, *, weak: bool
 ) -> pd.DataFrame:
     faces = filed.drop_duplicates("face")
     if weak:
@@ -94,12 +88,19 @@ def find_problems(
         pair = kind in ("same_person", "outnumbered")
         other, person = (rows["home"], -1) if pair else (-1, rows["person"])
         tables.append(found(kind, rows["name"], rows["photos"], other, person))
-    twice = faces[look_alike[faces["view"]]].groupby("person")["photo"].nunique()
-    twice = twice[twice.index.isin(first_name.index)]
-    tables.append(found("look_alikes", first_name.loc[twice.index], twice))
-    blurred = faces.loc[unreadable[faces["view"]] & (faces["name"] >= 0), "name"].value_counts()
+    # Strangers in the background are often blurred, and are no fault of their photo.
+    readable = faces.loc[~unreadable[faces["view"]], "photo"]
+    lost = faces[~faces["photo"].isin(readable) & (faces["name"] >= 0)]
+    blurred = lost.groupby("name")["photo"].nunique()
     blurred = blurred[blurred >= ENOUGH]
     return pd.concat([*tables, found("unreadable", blurred.index, blurred), _shared_photos(faces)])
+
+
+def look_alikes(twins: pd.DataFrame) -> pd.DataFrame:
+    """The names that two faces share in several photos."""
+    photos = twins.groupby("name")["photo"].nunique()
+    photos = photos[photos >= ENOUGH]
+    return found("look_alikes", photos.index, photos)
 
 
 def _shared_photos(faces: pd.DataFrame) -> pd.DataFrame:
@@ -116,13 +117,24 @@ def _shared_photos(faces: pd.DataFrame) -> pd.DataFrame:
 
 
 def unsettled(
-    findings: pd.DataFrame, merged: np.ndarray, corrected: np.ndarray, owned: np.ndarray
+    findings: pd.DataFrame,
+    merged: np.ndarray,
+    faces: pd.DataFrame,
+    corrected: np.ndarray,
+    owned: np.ndarray,
 ) -> pd.DataFrame:
-    """The findings that remain after merges, and corrections of those people and names."""
+    """The findings that remain after merges, and corrections of those people and names.
+
+    ``faces`` has each face's ``person``, and the ``name`` that it has now.
+    """
     name, other = merged[findings["name"]], merged[findings["other_name"]]
     gone = (findings["name"] >= 0) & ((name < 0) | (name == other))
     gone |= ((findings["other_name"] >= 0) & (other < 0)) | findings["person"].isin(corrected)
     gone |= findings["kind"].isin(["two_people", "same_person"]) & np.isin(name, owned)
+    rivals = faces[faces["person"].isin(findings["person"])]
+    has = rivals[["person", "name"]].value_counts().reset_index().drop_duplicates("person")
+    has_name = findings["person"].map(has.set_index("person")["name"]) == name
+    gone |= (findings["kind"] == "two_people") & has_name
     return findings.assign(name=name, other_name=other)[~gone]
 
 

@@ -1,6 +1,6 @@
 """`clean_labels`: label refinement that can also answer "nobody listed"."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from facelib.clean.answers import answer_faces, table
 from facelib.clean.constants import DOUBTFUL_BELOW
-from facelib.clean.corrections import hand_over, narrowed
-from facelib.clean.findings import findings_table, unsettled
+from facelib.clean.corrections import hand_over, with_copies
+from facelib.clean.findings import findings_table, look_alikes, unsettled
 from facelib.clean.scale import Scale
 from facelib.clean.survey import Survey, one_per_face, survey_faces
 from facelib.errors import InputError
@@ -56,9 +56,9 @@ def clean_labels(
     y : (n,) array of integers or strings
         The name that each face was filed under; -1, "" or a missing value for none.
     groups : (n,) array, optional
-        Each face's photo. A person is seldom twice in one.
+        Each face's photo; -1, "" or a missing value if unknown. A person is seldom twice in one.
     fixed : (n,) boolean array, optional
-        Faces whose ``y`` is final; no name means nobody listed. Faces very like them follow.
+        Faces whose ``y`` is final; no name means nobody listed. Their copies and groups follow.
 
     Examples
     --------
@@ -80,28 +80,35 @@ def decide_names(
     fixed: ArrayLike | None = None,
     *,
     owns: ArrayLike | None = None,
-    inherited: ArrayLike | None = None,
+    not_names: Sequence[tuple[int, str]] = (),
     merges: Mapping[str, str] | None = None,
 ) -> Cleaned:
     """The quick stage of cleaning: the survey's answers, with the corrections applied.
 
     ``names`` are final where ``fixed``. ``owns`` marks the fixed faces whose person is the one
-    that the name belongs to, and ``inherited`` those corrected in version 1.0. ``merges`` maps
-    names to their new ones, or to "" to drop them.
+    that the name belongs to. ``not_names`` pairs faces with names that they must not get.
+    ``merges`` maps given names to their new ones, or to "" to drop them; the other arguments
+    hold the new names already.
     """
-    view, n = survey.views.of_face, len(survey.views.of_face)
-    fixed, person = _mask(fixed, "fixed", n), survey.people[view]
-    classes, merged, said = _all_names(survey.names, names, fixed, merges or {})
-    owns = _mask(owns, "owns", n) & (said >= 0)
+    n, person = len(survey.photos), survey.people[survey.views.of_face]
+    fixed = _mask(fixed, "fixed", n)
+    classes, merged, name = _all_names(survey.names, names, fixed, merges or {})
+    owns = _mask(owns, "owns", n) & (name >= 0)
     claims = survey.claims.assign(name=merged[survey.claims["name"]]).query("name >= 0")
-    claims = hand_over(claims, said[owns], person[owns])
+    claims = hand_over(claims, name[owns], person[owns])
     shape = n, len(classes) + 1
     filed = table(survey.filed["face"], merged[survey.filed["name"]], 1.0, shape).minimum(1)
 
-    answers = answer_faces(survey, claims, filed, fixed, said)
-    findings = unsettled(survey.findings, merged, person[fixed], said[owns])
-    if (inherited := _mask(inherited, "inherited", n) & fixed).any():
-        findings = pd.concat([findings, narrowed(survey, inherited, fixed, answers.name)])
+    said = pd.DataFrame({"face": np.flatnonzero(fixed), "name": name[fixed]})
+    said = with_copies(said, survey.duplicate_group).drop_duplicates("face", keep="last")
+    denied = pd.DataFrame(list(not_names), columns=["face", "name"]).astype({"face": int})
+    denied["name"] = pd.Index(classes).get_indexer(pd.Index(denied["name"]))
+    denied = with_copies(denied[denied["name"] >= 0], survey.duplicate_group)
+    answers = answer_faces(survey, claims, filed, said, denied)
+
+    faces = pd.DataFrame({"person": person, "name": answers.name, "photo": survey.photos})
+    open_findings = unsettled(survey.findings, merged, faces, person[fixed], name[owns])
+    findings = pd.concat([open_findings, look_alikes(faces[answers.twin])])
     return Cleaned(
         labels=decode_labels(classes, answers.name),
         confidence=answers.confidence,
@@ -130,9 +137,8 @@ def _all_names(
     if names is not None and fixed.any():
         new, codes = encode_labels(names)
         said[fixed] = codes[fixed]
-    both = np.append(surveyed, new)
     if merges:
-        both = np.array([merges.get(name, name) for name in both.tolist()], object)
-    classes, position = encode_labels(both)
+        surveyed = np.array([merges.get(name, name) for name in surveyed.tolist()], object)
+    classes, position = encode_labels(np.append(surveyed, new))
     merged, new = np.split(position, [len(surveyed)])
     return classes, np.append(merged, -1), np.append(new, -1)[said]

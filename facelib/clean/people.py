@@ -34,7 +34,7 @@ def group_views(
     view, rank = np.nonzero(neighbours >= 0)
     edges = np.hstack([[view, neighbours[view, rank]], pairs_within(folders, CANDIDATES)])
     del view, rank
-    join(edges, cosines(Z, *np.ascontiguousarray(edges)))
+    join(edges, cosines(Z, edges[0].copy(), Z, edges[1].copy()))
 
     # A burst of similar photos can be all of each other's neighbours, so groups are compared too.
     heads = np.flatnonzero((root == np.arange(len(Z))) & (groups.sizes > 1))

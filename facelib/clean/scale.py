@@ -83,12 +83,16 @@ def estimate_scale(
     X, folders, photos = X[sample], folders[sample], photos[sample]
     blank = Scale(_centre(X, folders), *_NO_CURVES)
     Z = blank.embed(X)
-    mates = pairs_within(folders, min(SCALE_PAIRS // len(X), 200))
+    # Where few names have two faces, the faces without a name are the only folder to learn from.
+    few_pairs = (
+        np.sum(folders >= 0) - len(np.unique(folders[folders >= 0])) < np.sum(folders < 0) / 4
+    )
+    mates = pairs_within(folders + few_pairs, min(SCALE_PAIRS // len(X), 200))
     mates = mates[:, photos[mates[0]] != photos[mates[1]]]
     anyone = rng.integers(len(X), size=(2, min(SCALE_PAIRS, len(X) ** 2)))
     apart = (folders[anyone[0]] != folders[anyone[1]]) | (folders[anyone[0]] < 0)
     anyone = anyone[:, apart & (anyone[0] != anyone[1])]
-    within, across = cosines(Z, *mates.copy("C")), cosines(Z, *anyone.copy("C"))
+    within, across = (cosines(Z, a.copy(), Z, b.copy()) for a, b in (mates, anyone))
 
     def fit(ceiling: float) -> tuple[Scale, float]:
         """Of two faces closer than the ceiling, one is a copy and is left out."""
@@ -165,7 +169,8 @@ def _even_sample(folders: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     order = rng.permutation(len(folders))
     turn = rng.permutation(folders.max() + 2)[folders[order]]
     place = pd.Series(turn).groupby(turn).cumcount().to_numpy()
-    kept = np.flatnonzero(place < max(50, QUANTILES // (folders.max() + 2)))
+    most = np.where(folders[order] < 0, QUANTILES, max(50, QUANTILES // (folders.max() + 2)))
+    kept = np.flatnonzero(place < most)
     return order[np.sort(kept[np.argsort(turn[kept], kind="stable")[:SCALE_FACES]])]
 
 
@@ -181,6 +186,9 @@ def _centre(X: np.ndarray, folders: np.ndarray) -> np.ndarray:
     close = cosine >= floor + 0.4 * (1 - floor)
     # A row that is far from every other, such as a placeholder, is no part of the middle.
     weights = (np.median(cosine, axis=1) > 3 * floor - 2) / close.sum(axis=1).clip(1)
-    # The mean of a few people is their likeness, and taking it away would hide them.
-    few = min(len(np.unique(folders)), weights.sum()) < FEW
-    return np.zeros(X.shape[1]) if few else weights @ Z / weights.sum()
+    centre = weights @ Z / max(weights.sum(), 1e-9)
+    if min(len(np.unique(folders)), weights.sum()) >= FEW:
+        return centre
+    # The mean of a few people is their likeness, and taking it away would hide them. Only an
+    # offset that dwarfs their spread is cut down.
+    return centre * max(1 - 2 * np.sqrt(max(1 - centre @ centre, 1e-12)), 0)

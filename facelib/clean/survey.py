@@ -7,13 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
-from scipy.special import expit, logit
-from scipy.stats import binom
+from scipy.special import expit
 
 from facelib.clean.constants import (
-    COLLAGE_SHARE,
     DOUBTFUL_BELOW,
-    LOOK_ALIKE_SHARE,
     READABLE_SCORE,
     RELIABLE,
     TUNED,
@@ -21,9 +18,9 @@ from facelib.clean.constants import (
     Constants,
 )
 from facelib.clean.copies import Views, distinct_views, recurring
-from facelib.clean.evidence import Sets
+from facelib.clean.evidence import Sets, cosines
 from facelib.clean.findings import find_problems
-from facelib.clean.membership import Members, settle
+from facelib.clean.membership import settle
 from facelib.clean.owners import weigh_claims
 from facelib.clean.people import group_views
 from facelib.clean.scale import Scale, estimate_scale
@@ -49,8 +46,10 @@ class Survey:
     """(v, people) the probability that a view shows a person."""
     claims: pd.DataFrame
     """See `weigh_claims`."""
-    look_alike: np.ndarray
-    """(v,) the probability that a view's person is in its photo with a look-alike."""
+    likeness: np.ndarray
+    """(v,) a view's mean cosine with the rest of its group; the usual one, if it has none."""
+    photos: np.ndarray
+    """(n,) each face's photo."""
     unreadable: np.ndarray
     """(v,) whether a view is among faces that are alike only in being hard to read."""
     findings: pd.DataFrame
@@ -103,8 +102,7 @@ def survey_faces(
         faces = np.append(faces, [face for face, _ in captions])
         further = np.array([name for _, name in captions])
         names, folders = encode_labels(np.append(np.asarray(given), further))
-    photos = pd.factorize(one_per_face(np.arange(n) if groups is None else groups, "groups", n))[0]
-    photos = np.where(photos < 0, n + np.arange(n), photos)  # An unknown photo is shared with none.
+    photos = _photos(groups, n)
     known = one_per_face(np.full(n, -1) if copies is None else copies, "copies", n)
 
     listed = X[faces] if captions else X
@@ -128,12 +126,16 @@ def survey_faces(
         readable[mean.index] = np.interp(mean, READABLE_SCORE, (UNREADABLE_WEIGHT, 1))
     unreadable = (readable[people] < 0.5) & (np.bincount(people)[people] > 2)
     claims = weigh_claims(filed, readable, members, scale.curves, c)
-    look_alike = _look_alikes(filed, views.Z, members)
-    weak = not scale.tells_people_apart
-    findings = find_problems(claims, filed, look_alike > 0.5, unreadable, weak=weak)
+    findings = find_problems(claims, filed, unreadable, weak=not scale.tells_people_apart)
+    likeness, grouped = (
+        np.full(len(people), scale.same_mean),
+        np.flatnonzero(people < len(sets.sizes)),
+    )
+    total = cosines(views.Z, grouped, sets.sums, people[grouped])
+    likeness[grouped] = (total - 1) / (sets.sizes[people[grouped]] - 1)
     duplicates = recurring(views.of_face) if copies is None else known
     return Survey(
-        names, filed, views, people, sets, membership, claims, look_alike, unreadable,
+        names, filed, views, people, sets, membership, claims, likeness, photos, unreadable,
         findings, duplicates, scale, expit(hard_odds), c,
     )  # fmt: skip
 
@@ -143,6 +145,15 @@ def one_per_face(values: ArrayLike, argument: str, n: int) -> np.ndarray:
     if array.shape != (n,):
         raise InputError(f"{argument} has shape {array.shape}, but X has {n} faces")
     return array
+
+
+def _photos(groups: ArrayLike | None, n: int) -> np.ndarray:
+    """Each face's photo as a number. A gap, "" or -1 is an unknown photo, shared with no face."""
+    if groups is None:
+        return np.arange(n)
+    cells = pd.Series(one_per_face(np.asarray(groups, object), "groups", n))
+    photos = pd.factorize(cells.mask(cells.isin(["", b"", -1, "-1"])))[0]
+    return np.where(photos < 0, n + np.arange(n), photos)
 
 
 def _lost_folders(folders: np.ndarray, people: np.ndarray, refiled: np.ndarray) -> np.ndarray:
@@ -158,22 +169,3 @@ def _lost_folders(folders: np.ndarray, people: np.ndarray, refiled: np.ndarray) 
     leads = size == size.groupby(folders).transform("max")
     stays = leads & (folders >= 0) & np.isin(folders, folders[~refiled])
     return np.where(refiled & ~stays & (home >= 0), home, folders)
-
-
-def _look_alikes(filed: pd.DataFrame, Z: np.ndarray, members: Members) -> np.ndarray:
-    """Someone who is twice in a photo more often than collages explain may be two people."""
-    shared = filed[filed["crowd"] > 1].drop_duplicates(["photo", "view"])
-    shared = shared[shared.duplicated(["photo", "person"], keep=False)]
-    fit = np.sum(Z[shared["view"]] * members.sets.sums[shared["person"]], axis=1)
-    shared = shared.iloc[np.argsort(-fit, kind="stable")]
-    again = shared[shared.duplicated(["photo", "person"])]
-    twice = again.groupby("person")["photo"].nunique()
-    seen = filed.drop_duplicates(["person", "photo"])["person"].value_counts()
-    photos = seen.loc[twice.index].to_numpy()
-    collages = (twice.sum() - twice + 1) / (seen[seen > 1].sum() - photos + 1 / COLLAGE_SHARE)
-    # With a look-alike, any number of the photos is as likely as another to show both.
-    odds = -np.log(photos + 1) - binom.logpmf(twice, photos, collages.clip(upper=0.99))
-    odds = np.where(twice > collages * photos, odds + logit(LOOK_ALIKE_SHARE), -np.inf)
-    probability = np.zeros(len(Z))
-    probability[again["view"]] = pd.Series(expit(odds), twice.index).loc[again["person"]]
-    return probability

@@ -37,9 +37,7 @@ def decide(found: Found, surveyed: Survey, log: pd.DataFrame, before: Stored | N
     fixed, merged = row >= 0, merges(corrections)
     names = np.append(corrections["name"].to_numpy(object), "")[row]
     action = np.append(corrections["action"].to_numpy(object), "none")[row]
-    cleaned = decide_names(
-        surveyed, names, fixed, owns=action == "owner", inherited=action == "", merges=merged
-    )
+    cleaned = decide_names(surveyed, names, fixed, owns=action == "owner", merges=merged)
     faces = found.faces.assign(
         **caption_columns(found.listing, cleaned.labels),
         name=cleaned.labels.astype(object),

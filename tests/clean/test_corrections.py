@@ -59,17 +59,6 @@ def test_a_name_is_handed_over_only_when_the_user_says_whose_it_is():
     assert (corrected(X, y, [0], 0, owns=True).labels == truth).all()
 
 
-@pytest.mark.parametrize(
-    ("rows", "name", "reported"),
-    [([-1], 0, True), ([0, 1, 2], -1, True), ([0], -1, False), ([-1], 20, False), ([0], 0, False)],
-)
-def test_an_old_correction_that_now_does_less_is_reported(rows, name, reported):
-    X, y, _ = crawl((100, 0, 5))
-    expected = {("narrowed_correction", 0, -1)} if reported else set()
-    assert found(corrected(X, y, rows, name, inherited=True)) == expected
-    assert not found(corrected(X, y, rows, name))
-
-
 @pytest.mark.parametrize("new", ["0", "someone", ""])
 def test_a_merged_name_is_gone_and_nothing_else_moves(new):
     X, y, _ = crawl((0, 10, 8), (0, 3, 1), (4, 10, 1))
@@ -100,3 +89,61 @@ def test_a_group_follows_only_a_typical_face():
     person = clean_labels(X, y).person
     assert person[-1] == person[-2]
     assert corrected(X, y, [-1], 0).labels.tolist() == [*truth, 0]
+
+
+def test_a_correction_moves_nothing_outside_its_group():
+    X, y, _ = noisy(1.7)
+    survey = survey_faces(X, y)
+    before = decide_names(survey)
+    doubtful = np.flatnonzero(before.confidence < 0.9)
+    assert len(doubtful) > 10
+    for face in doubtful[:8]:
+        for name in (y[face], -1):
+            after = decide_names(survey, np.full(1000, name), mask(1000, [face]))
+            outside = (
+                survey.people[survey.views.of_face] != survey.people[survey.views.of_face[face]]
+            )
+            assert (after.labels == before.labels)[outside].all()
+            assert after.confidence[outside] == pytest.approx(before.confidence[outside])
+
+
+def test_confirming_a_persons_faces_makes_no_marginal_face_sure():
+    X, y, _ = noisy(1.7)
+    survey = survey_faces(X, y)
+    before = decide_names(survey)
+    marginal = (before.labels >= 0) & (before.confidence < 0.9)
+    after = decide_names(survey, before.labels, (before.labels >= 0) & ~marginal)
+    assert marginal.sum() > 5 and (after.confidence[marginal] < 0.9).all()
+
+
+def test_copies_of_a_rejected_face_are_rejected():
+    X, y, truth = crawl()
+    X, y = np.vstack([X, X[0] + 0.05]), np.append(y, 0)
+    cleaned = corrected(X, y, [0], -1)
+    assert cleaned.labels.tolist() == [-1, *truth[1:], -1] and cleaned.confidence[-1] == 1
+
+
+def test_a_face_never_gets_a_name_that_it_was_denied_but_may_get_another():
+    X, y, _ = crawl((100, 0, 8))
+    X, y = np.vstack([X, X[-1]]), np.append(y, 0).astype(str)
+    survey, fixed = survey_faces(X, y), mask(len(y), slice(170, 175))
+    not_names = [(177, "Zed"), (0, "Zed"), (12, "1"), (13, "nobody's name")]
+    cleaned = decide_names(survey, np.where(fixed, "Zed", ""), fixed, not_names=not_names)
+    assert cleaned.labels[170:].tolist() == ["Zed"] * 7 + ["", ""]
+    assert cleaned.labels[[0, 12, 13]].tolist() == ["0", "", "1"]
+    assert "Zed" not in cleaned.runner_up[177:] and "you said" in cleaned.reason[177]
+
+
+@pytest.mark.parametrize("folder", [0, 5])
+def test_a_name_merged_into_a_named_stranger_leaves_both_named(folder):
+    X, y, _ = crawl((0, 0, 20), (100, folder, 7))
+    survey, fixed = survey_faces(X, y.astype(str)), mask(len(y), [-1])
+    cleaned = decide_names(survey, np.where(fixed, "Zed", ""), fixed, merges={"0": "Zed"})
+    assert {*cleaned.labels[:12], *cleaned.labels[170:]} == {"Zed"}
+
+
+def test_merges_rename_the_given_names_once_and_leave_corrections_alone():
+    X, y, _ = crawl()
+    survey, fixed = survey_faces(X, y.astype(str)), mask(len(y), [120])
+    cleaned = decide_names(survey, np.where(fixed, "0", ""), fixed, merges={"0": "Di", "1": "0"})
+    assert cleaned.labels[[0, 12, 120]].tolist() == ["Di", "0", "0"]

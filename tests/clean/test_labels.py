@@ -273,3 +273,48 @@ def test_copies_known_by_their_pixels_count_once():
     cleaned = decide_names(survey_faces(X, y, copies=copies))
     assert (cleaned.labels == truth).all()
     assert (cleaned.duplicate_group == copies).all()
+
+
+@pytest.mark.parametrize("unknown", ["", -1, None])
+def test_an_unknown_photo_is_shared_with_no_face(unknown):
+    X, y, _ = noisy(1.0)
+    groups = [
+        unknown if face % 2 else f"{face}.jpg" if unknown == "" else face for face in range(1000)
+    ]
+    assert (clean_labels(X, y, groups).confidence == clean_labels(X, y).confidence).all()
+
+
+@pytest.mark.parametrize(("names", "each"), [(2, 20), (6, 20), (12, 10), (60, 10)])
+def test_one_named_face_per_person_names_the_rest(names, each):
+    people = np.repeat(np.arange(names), each)
+    cleaned = clean_labels(faces_of(people), np.where(np.arange(len(people)) % each, -1, people))
+    assert (cleaned.labels == people).all()
+    assert "weak_features" not in set(cleaned.findings["kind"])
+
+
+@pytest.mark.parametrize("names", [2, 6, 12])
+@pytest.mark.parametrize(("length", "dtype"), [(1, np.float32), (0.07, np.float64)])
+def test_an_offset_changes_no_answer(names, length, dtype):
+    people = np.append(np.repeat(np.arange(names), 15), np.arange(500, 510))
+    y = np.append(np.roll(people[:-10], 2), np.arange(10) % names)
+    cleaned = clean_labels((length * faces_of(people) + 1000).astype(dtype), y)
+    assert (cleaned.labels == np.where(people < 500, people, -1)).all()
+    assert set(cleaned.duplicate_group) == {-1}
+
+
+def test_a_person_with_more_photos_under_another_name_takes_only_her_own():
+    X, y, truth = crawl((10, 10, 3), (10, 11, 13), (11, 11, 7))
+    cleaned = clean_labels(X, y)
+    assert (cleaned.labels == truth).all()
+    assert found(cleaned) == {("outnumbered", 11, 10)}
+
+
+@pytest.mark.parametrize("noise", [2.1, 2.7])
+def test_on_weak_features_too_a_stranger_is_nobody_listed(noise):
+    people = np.repeat(np.arange(10), 30)
+    X = faces_of(people, noise=noise)
+    cleaned = clean_labels(X, people)
+    assert not cleaned.scale.tells_people_apart
+    queries = np.append(people[::3], np.arange(500, 600))
+    names = name_faces(X, cleaned.labels, cleaned.scale, faces_of(queries, 9, noise), 1)[0][:, 0]
+    assert np.mean(names[100:] >= 0) <= 0.05 and np.mean(names[:100] == queries[:100]) >= 0.7

@@ -121,3 +121,39 @@ def test_a_folder_that_was_copied_into_another_is_reported():
     cleaned = clean_labels(np.vstack([X, X[12:24]]), np.append(y, [0] * 12))
     assert (cleaned.labels == np.append(truth, [1] * 12)).all()
     assert found(cleaned) == {("shared_photos", 0, 1)}
+
+
+@pytest.mark.parametrize("collages", [0, 60])
+def test_the_weaker_of_two_sisters_is_doubtful_however_common_collages_are(collages):
+    X, y, _ = crawl((0, 0, 100))
+    X, y = np.vstack([X, blend(0, 900, 0.9, 5)]), np.append(y, [0] * 5)
+    photos = np.append(np.arange(270), np.arange(5))
+    photos[12 : 12 + collages] = 1000 + np.arange(collages) // 2
+    cleaned = clean_labels(X, y, photos)
+    assert ((cleaned.confidence[:5] < 0.9) != (cleaned.confidence[270:] < 0.9)).all()
+
+
+def test_only_the_faces_of_a_collage_are_told_that_another_fits():
+    X, y, _ = crawl()
+    rows = np.append(np.arange(170), [0, 1, 2, 3, 4, 4])
+    cleaned = clean_labels(X[rows], y[rows], np.append(np.arange(170), [900] * 4 + [901] * 2))
+    told = np.flatnonzero(["Another face" in reason for reason in cleaned.reason])
+    assert len(told) == 3 and set(told) < {170, 171, 172, 173}
+    assert (np.delete(cleaned.confidence, told) > 0.9).all()
+
+
+def test_blurred_strangers_behind_the_owner_are_no_finding():
+    X, y, _ = crawl((100, 0, 8))
+    scores = np.where(np.arange(178) < 170, 0.93, 0.78)
+    assert not found(decide_names(survey_faces(X, y, np.arange(178) % 170, detector_scores=scores)))
+
+
+def test_two_people_is_reported_only_if_the_second_lacks_the_name():
+    X, y, _ = crawl()
+    reported = set()
+    for share in np.arange(0.2, 0.45, 0.04):
+        cleaned = clean_labels(np.vstack([X, blend(0, 900, share, 9)]), np.append(y, [0] * 9))
+        reported.add(
+            (("two_people", 0, -1) in found(cleaned), np.mean(cleaned.labels[170:] == 0) > 0.5)
+        )
+    assert reported == {(True, False), (False, True)}

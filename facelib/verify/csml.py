@@ -30,11 +30,13 @@ class Csml:
         used, pairs = np.unique(pairs, return_inverse=True)
         X = X[used]
         start = np.eye(min(self.dimensions, X.shape[1]), X.shape[1])
+        if not len(pairs) or not start.size:
+            return start.astype(X.dtype), 0
         values: list[float] = []
 
         def relative(flat: np.ndarray) -> tuple[float, np.ndarray]:
             value, gradient = self.objective(flat.reshape(start.shape), X, pairs, same)
-            values.append(value)
+            values.append(max(value, 1e-12))
             return value / values[0], gradient.ravel() / values[0]
 
         options = {"ftol": self.tol, "gtol": 0, "maxcor": 5}
@@ -47,7 +49,7 @@ class Csml:
         """The value and its gradient, in the precision of `X`. Each face is projected once."""
         U = X @ A.T.astype(X.dtype)
         lengths = np.sqrt(np.einsum("ij,ij->i", U, U))[:, None]
-        U /= lengths
+        U /= lengths.clip(1e-12, out=lengths)
         cosines = np.einsum("ij,ij->i", U[pairs[:, 0]], U[pairs[:, 1]])
 
         power = 2 if self.squared else 1

@@ -1,5 +1,8 @@
 """Same person or not, from a pair's cosines: a linear SVM for each pair of poses."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
@@ -19,19 +22,28 @@ def pose_pair(poses: np.ndarray) -> np.ndarray:
     return turned + ((turned == 2) & (poses[:, 0] != poses[:, 1]))
 
 
-def svm_scores(
-    cosines: np.ndarray,
-    same: np.ndarray,
-    kinds: np.ndarray,
-    new_cosines: np.ndarray,
-    new_kinds: np.ndarray,
-) -> np.ndarray:
-    """Learn from the first three, and score new pairs; above zero means the same person."""
-    scaler = StandardScaler().fit(cosines)
-    train, new = scaler.transform(cosines), scaler.transform(new_cosines)
-    scores = np.empty(len(new))
-    for kind in np.unique(new_kinds):
-        svm = LinearSVC(C=COST, dual=False)
-        svm.fit(train, same, sample_weight=np.where(kinds == kind, 1, OTHER_KINDS))
-        scores[new_kinds == kind] = svm.decision_function(new[new_kinds == kind])
-    return scores
+@dataclass(frozen=True, eq=False)
+class PoseSvms:
+    """A row of `weights` and a bias for each of POSE_PAIRS, and the pairs that they learnt from."""
+
+    weights: np.ndarray
+    bias: np.ndarray
+    cosines: np.ndarray
+    same: np.ndarray
+
+    @classmethod
+    def fit(cls, cosines: np.ndarray, same: np.ndarray, kinds: np.ndarray) -> Self:
+        scaler = StandardScaler().fit(cosines)
+        svms = [
+            LinearSVC(C=COST, dual=False).fit(
+                scaler.transform(cosines), same, np.where(kinds == kind, 1, OTHER_KINDS)
+            )
+            for kind in range(len(POSE_PAIRS))
+        ]
+        weights = np.vstack([svm.coef_ for svm in svms]) / scaler.scale_
+        bias = np.hstack([svm.intercept_ for svm in svms]) - weights @ scaler.mean_
+        return cls(weights, bias, cosines, same)
+
+    def scores(self, cosines: np.ndarray, kinds: np.ndarray) -> np.ndarray:
+        """Above zero means the same person."""
+        return np.einsum("ij,ij->i", cosines, self.weights[kinds]) + self.bias[kinds]

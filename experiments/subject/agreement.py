@@ -11,7 +11,7 @@ import pandas as pd
 from experiments.datasets import local_set
 from facelib.biography.caption import Caption, read_caption
 from facelib.biography.labels import read_labels
-from facelib.biography.names import BERT, RECOGNISERS, words
+from facelib.biography.names import BERT, RECOGNISERS, Subject, words
 from facelib.biography.pages.local import read_page, read_saved_page
 from facelib.biography.pages.page import Page, PageImage
 
@@ -57,12 +57,13 @@ def compare(rule: Caption, bert: Caption) -> dict[str, int]:
 
 def main() -> None:
     rows, seconds = [], dict.fromkeys(RECOGNISERS, 0.0)
-    RECOGNISERS["bert"]("Load the model.", "", ())
+    RECOGNISERS["bert"]("Load the model.", Subject.called(""), ())
     for part, page, image in real_captions():
-        found = {}
+        found, person = {}, page.person
+        subject = Subject.called(page.title, person.other_names, person.description)
         for name, recognise in RECOGNISERS.items():
             began = time.process_time()
-            found[name] = read_caption(image.caption, page.title, image.links, recognise)
+            found[name] = read_caption(image.caption, subject, image.links, recognise)
             seconds[name] += time.process_time() - began
         rows.append({"part": part, **compare(found["rule"], found["bert"])})
     table = pd.DataFrame(rows).groupby("part").sum().T

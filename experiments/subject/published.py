@@ -13,6 +13,7 @@ GROUPS = pd.DataFrame(
     },
     index=["1", "2", "3", "4", "5-7", "8+"],
 )
+SMALLEST_FACE = 40  # Pixels. The paper kept no smaller face.
 AVERAGE = "Exp. Avg."
 TABLE_2 = pd.DataFrame.from_dict(
     {

@@ -12,10 +12,10 @@ from matplotlib.patches import Rectangle
 
 from experiments.face_sets import FaceSet
 from experiments.theme import BLUE, GREEN, ORANGE, RED, YELLOW
-from experiments.verification.benchmark import read_grey
 from facelib.faces.aligner import Located, load_aligner
 from facelib.faces.frames import aligned_patch, box_frame
 from facelib.faces.pose import CENTRE, CROP, FACE, POSES, RIGHT, pose_of_yaw, yaw
+from facelib.verify.photos import read_grey
 
 _COLOURS = np.array([BLUE, GREEN, YELLOW, RED, ORANGE])
 _STEPS = ("candidates", "chosen points", "registered", "after mirroring")

@@ -1,42 +1,27 @@
-"""Pairs of faces in folds: LFW's View 2, a small stand-in from ORL, and the Wikipedia pages."""
+"""Pairs of photos in folds: LFW's View 2, and a small stand-in from ORL."""
 
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
 from pathlib import Path
 
-import cv2
 import numpy as np
 import pandas as pd
 
 from experiments.datasets import PhotoSet, lfw, lfw_pairs, orl
-from facelib.faces.photo import read_photo
 
-# LFW's photos are Viola-Jones boxes enlarged 2.2 times, so that detector's box is known.
-LFW_BOX = (68, 68, 114, 114)
 # ORL's photos are all framed alike.
 ORL_BOX = (2, 20, 88, 88)
 
 
 @dataclass(frozen=True, eq=False)
 class Benchmark:
-    """One face a photo. `pairs` has `first` and `second` (rows of `photos`), `same` and `fold`.
+    """`pairs` is a table for `Verifier`, with the two people's names. No person is in two folds."""
 
-    `outside` marks the faces of people who are in no pair. No person is in two folds.
-    """
-
-    photos: PhotoSet
-    boxes: np.ndarray
+    title: str
     pairs: pd.DataFrame
-    outside: np.ndarray
-
-    @property
-    def rows(self) -> np.ndarray:
-        return self.pairs[["first", "second"]].to_numpy()
-
-
-def read_grey(path: Path) -> np.ndarray:
-    return cv2.cvtColor(read_photo(path), cv2.COLOR_RGB2GRAY)
+    outsiders: list[Path]
+    """Photos of people who are in no pair."""
 
 
 def outside_view_2() -> np.ndarray:
@@ -47,7 +32,9 @@ def outside_view_2() -> np.ndarray:
 
 @cache
 def lfw_benchmark() -> Benchmark:
-    return _needed(lfw(), LFW_BOX, lfw_pairs(), outside_view_2())
+    photos = lfw()
+    outsiders = list(photos.take(outside_view_2()).paths)
+    return Benchmark(photos.title, with_paths(lfw_pairs(), photos), outsiders)
 
 
 @cache
@@ -62,7 +49,16 @@ def orl_benchmark() -> Benchmark:
         )
         pairs["same"] = person[pairs["first"]] == person[pairs["second"]]
         folds.append(pairs.groupby("same").sample(60, random_state=0).assign(fold=fold))
-    return _needed(photos, ORL_BOX, pd.concat(folds, ignore_index=True), person >= 34)
+    pairs = with_paths(pd.concat(folds, ignore_index=True), photos)
+    return Benchmark(photos.title, pairs, list(photos.take(person >= 34).paths))
+
+
+def with_paths(pairs: pd.DataFrame, photos: PhotoSet) -> pd.DataFrame:
+    """Pairs of rows of `photos`, as pairs of paths with `first_name` and `second_name`."""
+    paths, pairs = np.array(photos.paths, object), pairs.copy()
+    for end in ("first", "second"):
+        pairs[f"{end}_name"], pairs[end] = photos.names[pairs[end]], paths[pairs[end]]
+    return pairs
 
 
 def view_1() -> pd.DataFrame:
@@ -76,11 +72,3 @@ def shared(pairs: pd.DataFrame, others: pd.DataFrame) -> np.ndarray:
     these, those = (map(frozenset, t[["first", "second"]].to_numpy()) for t in (pairs, others))
     known = set(those)
     return np.array([pair in known for pair in these])
-
-
-def _needed(
-    photos: PhotoSet, box: tuple[int, ...], pairs: pd.DataFrame, outside: np.ndarray
-) -> Benchmark:
-    rows = np.union1d(pairs[["first", "second"]], np.flatnonzero(outside))
-    pairs = pairs.assign(**{end: rows.searchsorted(pairs[end]) for end in ("first", "second")})
-    return Benchmark(photos.take(rows), np.tile(box, (len(rows), 1)), pairs, outside[rows])

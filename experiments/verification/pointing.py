@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from experiments.datasets import local_set
-from experiments.verification.benchmark import read_grey
 from experiments.verification.fit_aligner import fit_pose
 from facelib.errors import Unavailable
 from facelib.faces.frames import box_frame
 from facelib.faces.pose import CROP, FACE
+from facelib.verify.photos import read_grey
 
 _LEVEL_HEAD = re.compile(r"\+0([+-]\d+)$")
 

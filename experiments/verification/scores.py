@@ -1,7 +1,7 @@
-"""From cosines to decisions, accuracies, t-tests and ROC curves. A score above zero says "same"."""
+"""From a verifier's scores to accuracies, t-tests and ROC curves. Above zero means "same"."""
 
-from collections.abc import Mapping
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,70 +11,46 @@ from sklearn.metrics import roc_auc_score, roc_curve
 
 from experiments.verdicts import Interval, interval
 from experiments.verification.benchmark import Benchmark
-from experiments.verification.cosines import Experiment
-from facelib.faces.extract import extract
-from facelib.faces.record import overlap
-from facelib.faces.sface import SFace
 from facelib.verify.csml import Csml
 from facelib.verify.descriptors import Recipe
-from facelib.verify.svm import POSE_PAIRS, pose_pair, svm_scores
+from facelib.verify.svm import PoseSvms
+from facelib.verify.threshold import best_threshold
+from facelib.verify.verifier import PAPER, Verifier
+
+ONE_SVM = "one SVM for all poses"
+
 
 # Each cell of a notebook asks for what it shows, so an answer is kept until its arguments change.
-cosines_of = lru_cache(maxsize=16)(Experiment.cosines)
-
-
 @lru_cache(maxsize=16)
-def verify(
-    experiment: Experiment, recipe: Recipe, learner: Csml, per_pose: bool = True
-) -> np.ndarray:
-    """The whole pipeline, from patches to each tested pair's score."""
-    return by_svm(experiment, cosines_of(experiment, recipe, learner), per_pose=per_pose)
+def _cross_validate(
+    benchmark: Benchmark, features: str, components: int, recipe: Recipe, learner: Csml
+) -> pd.DataFrame:
+    verifier = Verifier(features, components=components, recipe=recipe, learner=learner)
+    folds = []
+    for tested, fitted in verifier.leave_one_fold_out(benchmark.pairs, benchmark.outsiders):
+        found = _simpler_decisions(fitted, tested) if features == PAPER else {}
+        found["score"] = fitted.decision_function(tested)
+        folds.append(pd.DataFrame(found).set_axis(tested.index))
+    return pd.concat(folds).sort_index()
 
 
-def by_svm(experiment: Experiment, cosines: np.ndarray, *, per_pose: bool = True) -> np.ndarray:
-    """Each tested pair's score from `Experiment.cosines`; NaN for pairs that only train."""
-    pairs = experiment.benchmark.pairs
-    same, kinds = pairs["same"].to_numpy(), pose_pair(experiment.poses[experiment.benchmark.rows])
-    kinds = kinds if per_pose else np.zeros_like(kinds)
-    scores = np.full(len(pairs), np.nan)
-    for fold, known in zip(experiment.tested, cosines, strict=True):
-        test = pairs["fold"].to_numpy() == fold
-        train = ~test & ~np.isnan(known).any(axis=1)
-        scores[test] = svm_scores(known[train], same[train], kinds[train], known[test], kinds[test])
-    return scores
+def cross_validate(verifier: Verifier, benchmark: Benchmark) -> pd.DataFrame:
+    """Each pair's `score` from the verifier that was fitted to the other folds.
+
+    The paper's verifier also gives the pair's `poses`, ONE_SVM's score and each cosine's own.
+    """
+    return _cross_validate(benchmark, **verifier.get_params())
 
 
-def by_threshold(experiment: Experiment, cosine: np.ndarray) -> np.ndarray:
-    """One cosine, (pairs,) or (tested folds, pairs), less the other folds' best threshold."""
-    pairs = experiment.benchmark.pairs
-    scores = np.full(len(pairs), np.nan)
-    rows = np.broadcast_to(cosine, (len(experiment.tested), len(pairs)))
-    for fold, known in zip(experiment.tested, rows, strict=True):
-        test = pairs["fold"].to_numpy() == fold
-        train = ~test & ~np.isnan(known)
-        scores[test] = known[test] - best_threshold(known[train], pairs["same"].to_numpy()[train])
-    return scores
-
-
-@lru_cache(maxsize=2)
-def sface_cosines(benchmark: Benchmark, sface: SFace) -> tuple[np.ndarray, int]:
-    """Each pair's cosine, and how many faces YuNet missed. A missed face's cosines are zero."""
-    used = np.unique(benchmark.rows)
-    X = np.zeros((len(benchmark.boxes), 128), np.float32)
-    for row, faces in zip(used, extract(benchmark.photos.take(used).paths, sface), strict=True):
-        shared = overlap(faces.boxes, benchmark.boxes[[row]])[:, 0]
-        if shared.max(initial=0) > 0.2:
-            X[row] = faces.features[shared.argmax()]
-    first, second = benchmark.rows.T
-    return (X[first] * X[second]).sum(axis=1), int((~X[used].any(axis=1)).sum())
-
-
-def best_threshold(values: np.ndarray, same: np.ndarray) -> float:
-    """Midway between the two neighbouring values that part the pairs with fewest mistakes."""
-    levels, level_of = np.unique(values, return_inverse=True)
-    gain = np.cumsum(np.bincount(level_of, weights=np.where(same, -1, 1)))
-    best = int(np.argmax(gain))
-    return float(levels[best : best + 2].mean())
+def _simpler_decisions(fitted: Verifier, tested: pd.DataFrame) -> dict[str, Any]:
+    """They learn from the same cosines as the verifier's SVMs did."""
+    cosines, known, same = fitted.cosines(tested), fitted.svms_.cosines, fitted.svms_.same
+    found: dict[str, Any] = {"poses": cosines.pop("poses")}
+    one = PoseSvms.fit(known, same, np.zeros(len(same), int))
+    found[ONE_SVM] = one.scores(cosines.to_numpy(), np.zeros(len(cosines), int))
+    for name, values in zip(cosines, known.T, strict=True):
+        found[name] = cosines[name] - best_threshold(values, same)
+    return found
 
 
 def fold_accuracies(pairs: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
@@ -91,10 +67,15 @@ def summary(pairs: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
     return table.rename_axis("method")
 
 
-def with_poses(experiment: Experiment) -> pd.DataFrame:
-    """The benchmark's pairs with a `poses` column, one of POSE_PAIRS."""
-    kinds = pose_pair(experiment.poses[experiment.benchmark.rows])
-    return experiment.benchmark.pairs.assign(poses=pd.Categorical.from_codes(kinds, POSE_PAIRS))
+def rates(pairs: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
+    """Per cent right of the `matched` pairs and the `mismatched`, the mean of the two, and AUC."""
+    same = pairs["same"]
+    table = 100 * pd.DataFrame(
+        {"matched": (scores[same] > 0).mean(), "mismatched": (scores[~same] <= 0).mean()}
+    )
+    table.insert(0, "accuracy", table.mean(axis=1))
+    table["AUC"] = scores.apply(lambda column: 100 * roc_auc_score(same, column))
+    return table.rename_axis("method")
 
 
 def gain(pairs: pd.DataFrame, scores: pd.DataFrame, method: str, baseline: str) -> Interval:
@@ -122,7 +103,7 @@ def t_test(pairs: pd.DataFrame, scores: pd.DataFrame, method: str, baseline: str
     )
 
 
-def draw_roc(axes: Axes, same: pd.Series, scores: Mapping[str, np.ndarray] | pd.DataFrame) -> None:
+def draw_roc(axes: Axes, same: pd.Series, scores: pd.DataFrame, **style: Any) -> None:
     for method in scores:
-        axes.plot(*roc_curve(same, scores[method])[:2], label=method)
+        axes.plot(*roc_curve(same, scores[method])[:2], label=method, **style)
     axes.set(xlabel="false positive rate", ylabel="true positive rate", xlim=(-0.01, 1))

@@ -13,7 +13,7 @@ import numpy as np
 
 from experiments.datasets import PhotoSet, lfw
 from experiments.face_sets import central_faces
-from experiments.verification.benchmark import LFW_BOX, outside_view_2, read_grey
+from experiments.verification.benchmark import outside_view_2
 from experiments.verification.fit_aligner import fit_aligner, save_aligner
 from facelib.faces.aligner import SHIPPED
 from facelib.faces.sface import SFace
@@ -22,6 +22,7 @@ from facelib.verify.cosines import fit_pca
 from facelib.verify.csml import Csml
 from facelib.verify.descriptors import SQRT_LBP, Recipe, describe
 from facelib.verify.learnt_lbp import LearntLbp
+from facelib.verify.photos import LFW_BOX, read_grey
 from facelib.workers import run_all
 
 _PAPER_METRICS = Path(__file__).with_name("paper_metrics.npz")

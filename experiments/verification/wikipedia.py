@@ -1,13 +1,16 @@
 """Verification pairs from the model-labelled faces of real Wikipedia biographies."""
 
 from itertools import combinations
+from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from experiments.datasets import PhotoSet, local_set
-from experiments.verification.benchmark import Benchmark
+from experiments.subject.published import SMALLEST_FACE
+from experiments.verification.benchmark import with_paths
+from facelib.biography.crops import crop_face
 from facelib.biography.pages.local import read_page
+from facelib.faces.photo import read_photo
 from facelib.files import read_csv
 
 
@@ -29,17 +32,19 @@ def subject_faces() -> pd.DataFrame:
     return faces.drop_duplicates(["person", "file"], ignore_index=True)
 
 
-def add_fold(training: Benchmark, faces: pd.DataFrame, fold: int, seed: int) -> Benchmark:
-    """`training` and one more fold: every matched pair of `faces`, and as many mismatched."""
+def wikipedia_pairs(faces: pd.DataFrame, folder: Path, seed: int) -> pd.DataFrame:
+    """Every matched pair of `faces` and as many mismatched, as crops like a mined data set's.
+
+    The crops are written to `folder`. A pair is `large` if both faces have the paper's size.
+    """
+    folder.mkdir(exist_ok=True)
+    crops = [folder / f"{row}.png" for row in range(len(faces))]
+    for crop, path, box in zip(crops, faces["path"], faces[list("xywh")].to_numpy(), strict=True):
+        crop_face(read_photo(path), box).save(crop)
     people = faces["person"].to_numpy(str)
+    large = (faces["w"] * faces["h"] >= SMALLEST_FACE**2).to_numpy()
     pairs = pd.DataFrame(combinations(range(len(faces)), 2), columns=["first", "second"])
     same = people[pairs["first"]] == people[pairs["second"]]
-    pairs = (pairs + len(training.photos)).assign(same=same, fold=fold)
+    pairs = pairs.assign(same=same, large=large[pairs["first"]] & large[pairs["second"]])
     pairs = pairs.groupby("same").sample(min(same.sum(), (~same).sum()), random_state=seed)
-    photos = training.photos
-    return Benchmark(
-        PhotoSet(photos.title, [*photos.paths, *faces["path"]], np.r_[photos.names, people]),
-        np.vstack([training.boxes, faces[list("xywh")]]),
-        pd.concat([training.pairs, pairs], ignore_index=True),
-        np.r_[training.outside, np.zeros(len(faces), bool)],
-    )
+    return with_paths(pairs.reset_index(drop=True), PhotoSet("Wikipedia", crops, people))

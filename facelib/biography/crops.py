@@ -1,39 +1,24 @@
 """Subject faces, saved as a folder per name that `facelib clean` reads."""
 
-from dataclasses import replace
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 import numpy as np
+import pandas as pd
 from PIL import Image
 
 from facelib import files
 from facelib.biography.model import Answer
-from facelib.credits import read_credits, write_credits
+from facelib.biography.pages.page import PageImage
+from facelib.credits import CREDIT_COLUMNS, CREDITS_FILE, Credit, credit_column
+from facelib.layout import crop_name, loadable_name, new_folder, photo_stem
+from facelib.outputs import Output
+from facelib.spelling import name_key
 
 _MARGIN = 1 / 3  # The paper's.
 _SMALLEST_FACE = 64  # A thumbnail's face is enlarged to this height, so that detectors find it.
-
-
-def save_subject_faces(answer: Answer, root: Path) -> None:
-    """Write one crop for each subject face, with its credit.
-
-    A crop's name comes from its photo's content and its box, so a second run adds no copies.
-    """
-    faces, credits = answer.faces, {}
-    folder = root / files.folder_name(faces.page.title)
-    for index, box in zip(
-        faces.image[answer.is_subject], faces.boxes[answer.is_subject], strict=True
-    ):
-        image = faces.page.images[index]
-        stem = files.folder_name(PurePosixPath(image.wiki_filename or image.name).stem[:40])
-        name = f"{stem}-{faces.photos[index].sha256[:8]}-{box[0]}-{box[1]}.jpg"
-        folder.mkdir(parents=True, exist_ok=True)
-        with files.replacing(folder / name) as draft:
-            crop_face(image.pixels(), box).save(draft, quality=95)
-        origin = f"File:{image.wiki_filename}" if image.wiki_filename else ""
-        credits[name] = replace(image.credit, source=image.credit.source or origin)
-    if credits:
-        write_credits(folder, read_credits(folder) | credits)
 
 
 def crop_face(photo: np.ndarray, box: np.ndarray) -> Image.Image:
@@ -43,3 +28,93 @@ def crop_face(photo: np.ndarray, box: np.ndarray) -> Image.Image:
     crop = Image.fromarray(photo[max(y - dy, 0) : y + h + dy, max(x - dx, 0) : x + w + dx])
     scale = max(1, _SMALLEST_FACE / h)
     return crop.resize((round(crop.width * scale), round(crop.height * scale)))
+
+
+def save_subject_faces(answer: Answer, output: Output) -> None:
+    """Make a page's crops agree with its answer, and keep their credits.
+
+    A crop that the user has changed or deleted stays so, as do those of an image that cannot be
+    read now. Its name comes from its photo's content and its box, so no run adds copies.
+    """
+    faces, page = answer.faces, answer.faces.page
+    folder = _folder_of(page.title, output)
+    names, wanted = [], {}
+    for index, box, chosen in zip(faces.image, faces.boxes, answer.is_subject, strict=True):
+        image = page.images[index]
+        names.append(f"{folder}/{crop_name(_called(image), faces.photos[index].sha256, *box[:2])}")
+        if chosen and not output.was_deleted(names[-1]):
+            wanted[names[-1]] = image, box
+    output.adopt(names, page.origin)
+
+    unread = tuple(
+        f"{folder}/{photo_stem(_called(image), '')}"
+        for image, photo in zip(page.images, faces.photos, strict=True)
+        if not all(photo.size)
+    )
+    stale = [
+        file
+        for file in output.files(page.origin) - set(wanted)
+        if not (file.startswith(unread) or output.was_deleted(file))
+        and not output.objection(file, page.origin)
+    ]
+    crops = {
+        file: partial(_save_crop, *face)
+        for file, face in wanted.items()
+        if not output.objection(file, page.origin)
+    }
+    credits = {file: _credit(wanted[file][0]) for file in crops}
+    # The credits come first, since they claim the folder for this person.
+    for home in {file.partition("/")[0] for file in (*crops, *stale)}:
+        _update_credits(output, home, page.title if home == folder else None, credits, stale)
+    output.write(crops, page.origin, remove=stale)
+
+
+def _called(image: PageImage) -> str:
+    return image.wiki_filename or image.name
+
+
+def _credit(image: PageImage) -> Credit:
+    origin = f"File:{image.wiki_filename}" if image.wiki_filename else ""
+    return replace(image.credit, source=image.credit.source or origin)
+
+
+def _save_crop(image: PageImage, box: np.ndarray, path: Path) -> None:
+    crop_face(image.pixels(), box).save(path, "JPEG", quality=95)
+
+
+def _folder_of(title: str, output: Output) -> str:
+    """A title keeps the folder whose credits were written for it, and shares it with no other."""
+    if own := output.files(_person(title)):
+        return min(own).partition("/")[0]
+    claimed = {file.partition("/")[0] for file in output.files()}
+    others = {path.name for path in output.folder.iterdir()} - {loadable_name(title)}
+    return new_folder(title, {name_key(name) for name in claimed | others})
+
+
+def _person(title: str) -> str:
+    return f"person {title}"
+
+
+def _update_credits(
+    output: Output,
+    folder: str,
+    title: str | None,
+    credits: Mapping[str, Credit],
+    gone: Collection[str],
+) -> None:
+    """Add the rows of new crops and drop those of old ones. All that the user typed stays."""
+    file = f"{folder}/{CREDITS_FILE}"
+    path, table = output.path(file), pd.DataFrame(columns=["photo", *CREDIT_COLUMNS])
+    if path.exists():
+        table = files.read_csv(path, required=["photo"]).rename(columns=credit_column)
+    listed = folder + "/" + table["photo"].astype(str)
+    rows = [
+        {"photo": PurePosixPath(crop).name, **asdict(credit)}
+        for crop, credit in credits.items()
+        if crop.startswith(f"{folder}/") and crop not in set(listed)
+    ]
+    if rows or listed.isin(gone).any():
+        path.parent.mkdir(exist_ok=True)
+        files.write_csv(pd.concat([table[~listed.isin(gone)], pd.DataFrame(rows)]), path)
+    if title is not None:
+        output.adopt([file], _person(title))

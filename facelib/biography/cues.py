@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from facelib.biography.caption import Caption, first_and_last_name, read_caption
-from facelib.biography.names import fold, name_parts, words
+from facelib.biography.names import Subject, fold, words
 from facelib.biography.pages.page import PageImage
 from facelib.biography.vocabulary import NEGATIVE, POSITIVE
 
@@ -68,7 +68,9 @@ class Words:
     right: frozenset[str] = frozenset()
 
 
-def static_cues(title: str, image: PageImage, caption: Caption, boxes: np.ndarray) -> np.ndarray:
+def static_cues(
+    subject: Subject, image: PageImage, caption: Caption, boxes: np.ndarray
+) -> np.ndarray:
     """The columns STATIC for the faces of one image."""
     stem = PurePosixPath(image.wiki_filename).stem
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]", " ", stem)
@@ -76,18 +78,18 @@ def static_cues(title: str, image: PageImage, caption: Caption, boxes: np.ndarra
     area = boxes[:, 2:].prod(axis=1)
     found: dict[str, bool | float | np.ndarray] = {
         "bias": True,
-        "nameInImageFile": any(part in fold(stem) for part in first_and_last_name(title)),
+        "nameInImageFile": any(part in fold(stem) for part in first_and_last_name(subject.title)),
         "posWordInFname": bool(file_words & POSITIVE),
         "negWordInFname": bool(file_words & NEGATIVE),
         "psNameInCaption": any(mention.shares_name for mention in caption.mentions),
-        "secondNameInCaption": any(not mention.is_subject for mention in caption.mentions),
+        "secondNameInCaption": not all(m.is_subject and m.sure for m in caption.mentions),
         "negWordInCaption": bool(caption.words & NEGATIVE),
         "pr_imSource": image.infobox,
         _FACE_COUNTS[min(len(boxes), 4)]: True,
         "isTheLargestFace": np.arange(len(boxes)) == area.argmax(),
         "captionShowsSubject": caption.shows_subject,
         "captionShowsOnlyOthers": caption.shows_only_others and not image.infobox,
-        "fileShowsOnlyOthers": not caption.shown and _names_only_others(stem, title),
+        "fileShowsOnlyOthers": not caption.shown and _names_only_others(stem, subject),
         "logFaces": np.log(len(boxes)),
         "logRelativeSize": np.log(area / area.max()) / 2,
         **_positions(caption, boxes),
@@ -118,13 +120,12 @@ def closest_match(levels: np.ndarray, image: np.ndarray) -> np.ndarray:
     return closest[:, None] == np.arange(len(CLOSEST_MATCH))
 
 
-def _names_only_others(stem: str, title: str) -> bool:
+def _names_only_others(stem: str, subject: Subject) -> bool:
     """Read a file name as a caption. It may spell the subject's name in lower case."""
-    parts = name_parts(title)
     text = " ".join(
-        word.title() if fold(word) in parts else word for word in re.split("[_ ]", stem)
+        word.title() if fold(word) in subject.words else word for word in re.split("[_ ]", stem)
     )
-    return read_caption(text, title).shows_only_others
+    return read_caption(text, subject).shows_only_others
 
 
 def _positions(caption: Caption, boxes: np.ndarray) -> dict[str, np.ndarray]:
@@ -142,8 +143,11 @@ def _positions(caption: Caption, boxes: np.ndarray) -> dict[str, np.ndarray]:
             if person.is_subject:
                 return {"placeAgrees": there, "placeDisagrees": ~there}
             taken |= there & (there.sum() == 1)
-    if taken.any() or not caption.shows_subject or len(people) != len(front):
+    if (taken.any() and not caption.direction) or not caption.shows_subject:
         return {"placeDisagrees": taken}
-    there = faces == front[[person.is_subject for person in people].index(True)]
-    kind = "place" if caption.left_to_right else "order"
+    if len(people) != len(front):
+        return {"placeDisagrees": taken}
+    order = front[:: caption.direction or 1]
+    there = faces == order[[person.is_subject for person in people].index(True)]
+    kind = "place" if caption.direction else "order"
     return {f"{kind}Agrees": there, f"{kind}Disagrees": ~there}

@@ -25,6 +25,7 @@ from facelib.errors import InputError
 SHIPPED = {name: Path(__file__).with_name(f"default_{name}.json") for name in ("sface", "lbp")}
 _FEATURES = (*SHIPPED, "lbp-unaligned")
 _FORMAT = 1
+_MALFORMED = (ValueError, TypeError, AttributeError, OverflowError, RecursionError)
 _LARGEST_NUMBER = 1e3
 
 
@@ -105,10 +106,19 @@ def load_model(path: Path) -> SubjectModel:
     text = files.read_text(path)
     try:
         return _from_record(json.loads(text))
-    except (ValueError, TypeError, AttributeError, OverflowError, RecursionError) as error:
+    except _MALFORMED as error:
         raise InputError(f"{path}: not a model that `save_model` wrote: {error}") from error
     except KeyError as error:
         raise InputError(f"{path}: not a model that `save_model` wrote: no {error}") from error
+
+
+def is_model(content: bytes) -> bool:
+    """Whether `save_model` could have written these bytes."""
+    try:
+        _from_record(json.loads(content))
+    except (*_MALFORMED, KeyError):
+        return False
+    return True
 
 
 def _from_record(record: dict) -> SubjectModel:

@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, Self
 
 from facelib import settings
 from facelib.biography.pages.page import Link
@@ -19,21 +20,40 @@ from facelib.biography.vocabulary import (
 from facelib.errors import Unavailable, require
 
 Span = tuple[int, int]
-Recogniser = Callable[[str, str, Sequence[Link]], list[Span]]
-"""Takes a caption, the page's title and the caption's links; returns where the names stand."""
+Recogniser = Callable[[str, "Subject", Sequence[Link]], list[Span]]
+"""Takes a caption, the page's subject and the caption's links; returns where the names stand."""
 
 BERT = "dslim/bert-base-NER"
 _WORD = r"[^\W\d_]+(?:[-'’](?!s\b)[^\W\d_]+)*"
 _LONGEST_NAME = 4
 _BEFORE_A_THING = re.compile(r"(\b(the|an?|in|at|on|near|against|for|into|vs\.?)|\d)\s+$", re.I)
 _BEFORE_A_PARTNER = re.compile(r"\s*\((left|right|cent)|\s+(and|&)\s+(?P<next>\w)")
+_IN_A_LIST = re.compile(r"([:,;)]| and) $")
+_PEERAGE = re.compile(r", (?:\d+\w\w )?([A-Z]\w+) ([A-Z][^,(]*)")
+# Where a letter cannot be typed, people write these.
+_SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ø": "oe", "ü": "ue", "å": "aa", "đ": "dj"})
+_PLAIN_LETTER = re.compile(r"LATIN SMALL (?:LETTER|LIGATURE) (?:DOTLESS )?(\w\w?)(?: WITH .*)?")
+DIRECTION = re.compile(
+    r"\b(?:(?P<left>(?:left|l)\W*(?:to)?\W+(?:right|r)\b)|(?:right|r)(?:\W+to\W+|-|–)(?:left|l)\b)"
+    r"|(?:^|\W )from (?:the )?(?:(?P<from_left>left)|right)\b",
+    re.I,
+)
+"""A caption's words for "these people stand in this order"."""
 
 
 @lru_cache(maxsize=2**16)
 def fold(text: str) -> str:
     """Lower case without accents, so that a file name can match a title."""
     letters = unicodedata.normalize("NFKD", text.casefold().replace("’", "'"))
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return "".join(_plain(letter) for letter in letters if not unicodedata.combining(letter))
+
+
+def _plain(letter: str) -> str:
+    """Unicode does not take ø, ł or æ apart, but its name for each holds the plain letters."""
+    if letter.isascii():
+        return letter
+    found = _PLAIN_LETTER.fullmatch(unicodedata.name(letter, ""))
+    return found[1].lower() if found else {"ð": "d", "þ": "th"}.get(letter, letter)
 
 
 def words(text: str) -> list[str]:
@@ -47,11 +67,43 @@ def name_parts(title: str) -> tuple[str, ...]:
     return tuple(word for word in name if word not in PARTICLES | GENERATIONS) or tuple(name)
 
 
-def by_rule(caption: str, title: str, links: Sequence[Link] = ()) -> list[Span]:
+@dataclass(frozen=True)
+class Subject:
+    """What a page calls its subject, in folded words."""
+
+    title: str
+    names: tuple[tuple[str, ...], ...]
+    """The `name_parts` of the title, and of each other name."""
+    words: frozenset[str]
+    """All words of those names, in each way of spelling them."""
+    generations: frozenset[str]
+    ranks: frozenset[str]
+    """Words that the page itself may put before the surname."""
+
+    @classmethod
+    def called(cls, title: str, other_names: Sequence[str] = (), description: str = "") -> Self:
+        given = [title, *other_names]
+        # "Alan Morton, 1st Baron Tilbury" is also Baron Tilbury, or Lord Tilbury.
+        peerages = [found for name in given if (found := _PEERAGE.search(name))]
+        given += [peerage[2] for peerage in peerages]
+        spelt = [name.lower().translate(table) for name in given for table in ({}, _SPELT_OUT)]
+        names = tuple(filter(None, dict.fromkeys(map(name_parts, spelt))))
+        ranks = words(" ".join([description, *(peerage[1] for peerage in peerages)]))
+        return cls(
+            title,
+            names,
+            frozenset(word for name in names for word in name),
+            GENERATIONS.intersection(words(" ".join(given))),
+            frozenset(ranks),
+        )
+
+
+def by_rule(caption: str, known: Subject, links: Sequence[Link] = ()) -> list[Span]:
     """Runs of capitalised words that their neighbours, their link or the title mark as a person."""
-    subject = set(name_parts(title))
+    subject = set(known.words)
     spans: list[Span] = []
     place_ends = -1
+    direction = DIRECTION.search(caption)
     for run, titled in _capitalised_runs(caption, subject):
         start, end = run[0].start(), run[-1].end()
         name = {fold(word[0]) for word in run}
@@ -59,7 +111,7 @@ def by_rule(caption: str, title: str, links: Sequence[Link] = ()) -> list[Span]:
         targets = [link.target for link in links if caption[start:end] in link.text]
         acronym = any(word[0].isupper() and len(word[0].strip("IVX")) > 1 for word in run)
         placed = bool(_BEFORE_A_THING.search(before)) or caption[place_ends:start] == ", "
-        if name <= subject:
+        if name <= subject | GENERATIONS and name - GENERATIONS:
             person = True
         elif (name - subject) & THINGS or acronym or len(name - PARTICLES) > _LONGEST_NAME:
             person = False
@@ -70,7 +122,8 @@ def by_rule(caption: str, title: str, links: Sequence[Link] = ()) -> list[Span]:
         else:
             partner = _BEFORE_A_PARTNER.match(caption, end)
             paired = partner is not None and (partner["next"] or "A").isupper()
-            person = not placed and (len(run) > 1 or paired)
+            listed = direction and direction.end() <= start and _IN_A_LIST.search(before)
+            person = not placed and (len(run) > 1 or paired or bool(listed))
         if person:
             spans.append((start, end))
         elif placed:
@@ -111,7 +164,7 @@ def _is_personal(article: str) -> bool:
     return len(name) > 1 and capitalised and "," not in article and not THINGS & {*words(article)}
 
 
-def by_bert(caption: str, title: str, links: Sequence[Link] = ()) -> list[Span]:
+def by_bert(caption: str, known: Subject, links: Sequence[Link] = ()) -> list[Span]:
     """What the model tags as a person. It reads the caption alone."""
     entities = _bert()(caption) if caption else []
     return [(found["start"], found["end"]) for found in entities if found["entity_group"] == "PER"]

@@ -8,7 +8,7 @@ import numpy as np
 
 from facelib.biography.caption import Caption, read_caption
 from facelib.biography.cues import STATIC, static_cues
-from facelib.biography.names import Recogniser, by_rule
+from facelib.biography.names import Recogniser, Subject, by_rule
 from facelib.biography.pages.page import Page, PageImage
 from facelib.errors import InputError
 from facelib.faces.extract import extract
@@ -76,8 +76,10 @@ def _detect(image: PageImage, pipeline: Pipeline) -> Faces:
     try:
         content = image.path.read_bytes() if image.path else image.content or b""
         pixels = read_photo(content)
-    except (InputError, OSError) as error:
+    except InputError as error:
         return Faces(problem=str(error))
+    except OSError as error:
+        return Faces(problem=f"cannot be read ({error.strerror})")
     faces = pipeline.detect(pixels)
     return replace(
         faces,
@@ -94,9 +96,14 @@ def _check_count(photos: Sequence[Faces]) -> None:
 
 def with_faces(page: Page, photos: Sequence[Faces], recognise: Recogniser = by_rule) -> PageFaces:
     """From the described faces of each image."""
-    captions = [read_caption(i.caption, page.title, i.links, recognise) for i in page.images]
+    subject = Subject.called(page.title, page.person.other_names, page.person.description)
+    alone = sum(map(bool, photos)) == 1
+    captions = [
+        read_caption(image.caption, subject, image.links, recognise, alone=alone)
+        for image in page.images
+    ]
     cues = [
-        static_cues(page.title, image, caption, photo.boxes)
+        static_cues(subject, image, caption, photo.boxes)
         for image, caption, photo in zip(page.images, captions, photos, strict=True)
         if photo
     ]

@@ -3,8 +3,9 @@
 import base64
 import io
 import re
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, partial
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -13,13 +14,15 @@ import numpy as np
 from jinja2 import Environment, StrictUndefined, Template
 from PIL import Image
 
-from facelib import files
-from facelib.biography.cues import ALL
+from facelib.biography.cues import ALL, STATIC
 from facelib.biography.model import Answer, SubjectModel
+from facelib.biography.pages.page import PageImage
 from facelib.errors import InputError
-from facelib.faces.photo import read_photo
+from facelib.faces.thumbnail import thumbnail
+from facelib.privacy import shared_path
 
 _LARGEST = "isTheLargestFace"
+_NAMED_FILE = STATIC.index("nameInImageFile")
 _LONGEST_SIDE = 900
 _IMAGES_IN_A_CELL = 120  # A notebook stores its pictures in its own file.
 
@@ -70,8 +73,13 @@ def write_report(
     sections = (_section(answer, model) for answer in answers)
     pages = [answer.faces.page for answer in answers]
     stream = _template().stream(whole=True, pages=pages, sections=sections, notes=notes)
-    with files.replacing(path) as draft:
-        stream.dump(str(draft), encoding="utf-8", errors="replace")
+    stream.dump(str(path), encoding="utf-8", errors="replace")
+
+
+def is_earlier_report(content: bytes) -> bool:
+    """Whether this is the report of a release that kept no record of what it wrote."""
+    head = content[:2000]
+    return b": subject faces</title>" in head and b'name="generator"' not in head
 
 
 def cell_html(answers: Sequence[Answer], model: SubjectModel, notes: Sequence[str]) -> str:
@@ -125,33 +133,56 @@ def _section(answer: Answer, model: SubjectModel) -> dict[str, Any]:
     faces, chosen, close = answer.faces, answer.is_subject, answer.close_calls
     why, photos, unread = list(reasons(answer, model)), [], []
     for index, (image, photo) in enumerate(zip(faces.page.images, faces.photos, strict=True)):
-        if not all(photo.size) or image.path is None:
-            unread.append((image.name, photo.problem))
+        if not all(photo.size):
+            unread.append((shared_path(image.name), photo.problem))
             continue
         here = np.flatnonzero(faces.image == index)
         likeliest = here[np.argsort(-answer.scores[here])[:2]]
-        flags = ["A close call"] if close[here].any() else []
-        if (faces.captions[index].shows_subject or image.infobox) and not chosen[here].any():
-            promise = "In the infobox" if image.infobox else "The caption pictures the subject"
-            flags.append(f"{promise}, but no face was {'marked' if photo else 'found'}")
+        picture, flags = _picture(image), _doubts(answer, index)
+        thumbnails: Iterable[bytes] = photo.thumbnails
+        if not thumbnails and photo:  # Only the feature cache keeps them.
+            thumbnails = map(partial(thumbnail, image.pixels()), photo.boxes, photo.points)
         rows = [
             {
                 "number": number,
                 "box": faces.boxes[i].tolist(),
-                "thumbnail": _data_url(thumbnail),
+                "thumbnail": _data_url(small),
                 "kind": "subject" if chosen[i] else "other",
                 "close": close[i],
                 "notable": chosen[i] or close[i] or len(here) <= 4 or i in likeliest,
                 "score": answer.scores[i],
                 "reasons": why[i],
             }
-            for number, (i, thumbnail) in enumerate(zip(here, photo.thumbnails, strict=True), 1)
+            for number, (i, small) in enumerate(zip(here, thumbnails, strict=True), 1)
         ]
-        picture = _picture(image.path)
         photos.append(
-            {"image": image, "size": photo.size, "picture": picture, "faces": rows, "flags": flags}
+            {
+                "image": replace(image, name=shared_path(image.name)),
+                "size": photo.size,
+                "picture": picture,
+                "faces": rows,
+                "flags": flags,
+            }
         )
     return {"page": faces.page, "answer": answer, "photos": photos, "unread": unread}
+
+
+def _doubts(answer: Answer, index: int) -> list[str]:
+    """Why one image's answer is worth a second look."""
+    faces, chosen = answer.faces, answer.is_subject
+    here = faces.image == index
+    doubts = ["A close call"] if answer.close_calls[here].any() else []
+    if chosen[here].any():
+        return doubts
+    signs = {
+        "In the infobox": faces.page.images[index].infobox,
+        "The caption pictures the subject": faces.captions[index].shows_subject,
+        "A face looks like the subject": (answer.network.both[here] @ chosen > 0).any(),
+        "The file name holds the subject's name": faces.cues[here, _NAMED_FILE].any(),
+    }
+    sign = next(filter(signs.get, signs), None)
+    missing = f"{sign}, but no face was {'marked' if here.any() else 'found'}"
+    return [*doubts, missing] if sign else doubts
 
 
 @cache
@@ -163,9 +194,9 @@ def _template() -> Template:
     return environment.from_string(source)
 
 
-def _picture(path: Path) -> str:
+def _picture(image: PageImage) -> str:
     try:
-        picture, stream = Image.fromarray(read_photo(path)), io.BytesIO()
+        picture, stream = Image.fromarray(image.pixels()), io.BytesIO()
     except (InputError, OSError):  # It has gone or changed since its faces were found.
         return ""
     picture.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))

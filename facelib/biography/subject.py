@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import pandas as pd
 from tqdm import tqdm
 
+from facelib import folders, outputs
 from facelib.biography import model as models
 from facelib.biography.crops import save_subject_faces
 from facelib.biography.finder import ALL_COLUMNS, COLUMNS, Finder, rows_of
@@ -17,11 +19,10 @@ from facelib.biography.model import Answer, SubjectModel
 from facelib.biography.page_faces import PageFaces
 from facelib.biography.pages.inputs import open_pages
 from facelib.biography.pages.page import Page, Skipped
-from facelib.biography.report import cell_html, write_report
+from facelib.biography.report import cell_html, is_earlier_report, write_report
 from facelib.errors import InputError
+from facelib.files import PathLike
 from facelib.workers import progress
-
-PathLike = str | os.PathLike[str]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,11 +32,13 @@ class Subjects:
     `faces` has a row for each face: `page`, `image`, the box `x, y, w, h`, `is_subject` (1 or 0)
     and `score`, then the page's `title`, the `caption`, the `photo`'s path, and `close_call`.
     `remarks` are the lines that the command prints about each page, and `notes` those about a fit.
+    `skipped` has the `name` of each page that could not be used, and the `reason`.
     """
 
     _answers: Sequence[Answer]
     _model: SubjectModel
     notes: Sequence[str] = ()
+    skipped: Sequence[Skipped] = ()
 
     @cached_property
     def faces(self) -> pd.DataFrame:
@@ -45,15 +48,21 @@ class Subjects:
 
     @property
     def remarks(self) -> list[str]:
-        return [f"{a.faces.page.name}: {remark}" for a in self._answers for remark in _remarks(a)]
+        lines = [f"{a.faces.page.name}: {remark}" for a in self._answers for remark in _remarks(a)]
+        return lines + [str(page) for page in self.skipped]
+
+    @property
+    def _all_notes(self) -> list[str]:
+        return [*self.notes, *map(str, self.skipped)]
 
     def __repr__(self) -> str:
         pages = self._answers
         who = pages[0].faces.page.title if len(pages) == 1 else f"{len(pages)} pages, the subject"
-        return f"<Subjects: {who} in {self.faces.is_subject.sum()} of {len(self.faces)} faces>"
+        found = f"{who} in {self.faces.is_subject.sum()} of {len(self.faces)} faces"
+        return f"<Subjects: {found}{f'; {len(self.skipped)} skipped' if self.skipped else ''}>"
 
     def _repr_html_(self) -> str:
-        return cell_html(self._answers, self._model, self.notes)
+        return cell_html(self._answers, self._model, self._all_notes)
 
 
 def find_subject(
@@ -78,7 +87,8 @@ def find_subject(
         A folder with page.json, a saved HTML page, a folder of either, a title, a URL, or
         "Category:NAME".
     report, out : path
-        Where to write the HTML report, and the subjects' faces in a folder per name.
+        Where to write the HTML report, and the subjects' faces in a folder per name. Only
+        what facelib wrote for the same pages, and nobody has changed since, is replaced.
     features : "sface" (the default) or "lbp", which needs no model files
     names : "rule" or "bert"
         How to find names in captions.
@@ -94,56 +104,85 @@ def find_subject(
     Returns
     -------
     Subjects
-        `.faces` is the table, and a notebook shows the report. If a page fails, the error's
-        `result` holds the earlier pages.
+        `.faces` is the table, and a notebook shows the report. A saved page that cannot be used,
+        or that is no biography, goes to `.skipped`. If the run stops, the error's `result` holds
+        the earlier pages.
     """
     pages = list(pages) if isinstance(pages, Iterable) and not isinstance(pages, str) else [pages]
     if not pages or not all(isinstance(page, str | os.PathLike) for page in pages):
         raise InputError("`pages` must be a path, a title or a URL, or a list of them")
     report, out, model, save_model = map(_path, (report, out, model, save_model))
-    source = fit if isinstance(fit, pd.DataFrame) else _path(fit)
-    if (source is None) != (save_model is None):
+    labelled = fit if isinstance(fit, pd.DataFrame) else _path(fit)
+    if (labelled is None) != (save_model is None):
         raise InputError("`fit` and `save_model` go together")
-    _check_outputs(report, out, save_model, inputs=[*pages, source])
+    source = "\n".join(sorted(set(map(_source, pages))))
+    _check_outputs(report, out, save_model, source, inputs=[*pages, labelled])
 
     finder = Finder.open(features, names, model)
-    fitted = finder.model
-    labels = None if source is None else read_labels(source)
+    labels = None if labelled is None else read_labels(labelled)
     opened = progress(open_pages(pages, contact=contact, api_url=api_url), "pages")
-
     answers: list[Answer] = []
     notes: list[str] = []
-    found: Iterable[PageFaces] = (finder.faces(_usable(p), cached=True) for p in opened)
+    skipped: list[Skipped] = []
+    fitted = finder.model
+    found: Iterable[PageFaces] = _usable(opened, finder, skipped)
     if labels is not None and save_model:
         found = list(found)
-        called = str(source) if isinstance(source, Path) else "`fit`"
+        called = labelled.name if isinstance(labelled, Path) else "`fit`"
         fitted, notes = _refit(fitted, found, labels, called)
-        models.save_model(fitted, save_model)
+        write = partial(models.save_model, fitted)
+        outputs.write_file(save_model, write, source, earlier=models.is_model)
         fitted = models.load_model(save_model)  # So that the file repeats this run exactly.
+    result = Subjects(answers, fitted, notes, skipped)
     try:
-        for faces in found:
-            answers.append(fitted.answer(faces))
-            if on_page:
-                with tqdm.external_write_mode():
-                    on_page(Subjects(answers[-1:], fitted, notes))
-            if out:
-                save_subject_faces(answers[-1], out)
+        with folders.writing(out) if out else nullcontext():
+            output = outputs.Output(out) if out else None
+            for faces in found:
+                answers.append(fitted.answer(faces))
+                if output:
+                    save_subject_faces(answers[-1], output)
+                if on_page:
+                    with tqdm.external_write_mode():
+                        on_page(Subjects(answers[-1:], fitted, notes))
     except (Exception, KeyboardInterrupt) as error:
-        notes = [*notes, "The run stopped early, so later pages are missing."]
-        vars(error)["result"] = Subjects(answers, fitted, notes)
+        notes.append("The run stopped early, so later pages are missing.")
+        vars(error)["result"] = result
         if answers:
             error.add_note("The earlier pages are in this error's `result` attribute.")
+        # Part of a report is better than none, but must not take a whole one's place.
+        report = None if report and report.exists() else report
         raise
     finally:
         if report and answers:
-            write_report(answers, fitted, notes, report)
-    return Subjects(answers, fitted, notes)
+            write = partial(write_report, answers, fitted, result._all_notes)
+            outputs.write_file(report, write, source, earlier=is_earlier_report)
+    return result
 
 
-def _usable(page: Page | Skipped) -> Page:
-    if isinstance(page, Skipped):
-        raise InputError(page.reason)
-    return page
+def _usable(
+    pages: Iterable[Page | Skipped], finder: Finder, skipped: list[Skipped]
+) -> Iterator[PageFaces]:
+    """Each page's faces. The others go to ``skipped``, which is an error if it gets them all."""
+    used = False
+    for page in pages:
+        if isinstance(page, Skipped):
+            skipped.append(page)
+            continue
+        try:
+            faces = finder.faces(page, cached=True)
+        except InputError as reason:
+            skipped.append(Skipped(page.name, str(reason)))
+            continue
+        used = True
+        yield faces
+    if not used:
+        raise InputError("; ".join(f"{page.name}: {page.reason}" for page in skipped[:5]))
+
+
+def _source(page: PathLike) -> str:
+    """What an argument stands for, from any working folder."""
+    path = os.path.expanduser(page)  # noqa: PTH111 (Path's raises on "~nobody")
+    return os.path.realpath(path) if os.path.exists(path) else os.fspath(page)  # noqa: PTH110
 
 
 def _path(path: PathLike | None) -> Path | None:
@@ -151,20 +190,27 @@ def _path(path: PathLike | None) -> Path | None:
 
 
 def _check_outputs(
-    report: Path | None, out: Path | None, save_model: Path | None, inputs: Sequence[object]
+    report: Path | None,
+    out: Path | None,
+    save_model: Path | None,
+    source: str,
+    inputs: Sequence[object],
 ) -> None:
-    """Refuse now what would fail, or destroy an input, after all the work."""
+    """Refuse now what would fail, or destroy an input or other work, after all the work."""
     if out and out.exists() and not out.is_dir():
         raise InputError(f"{out}: `out` needs a folder, and this is a file")
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{report}: the report is a web page; end its name in .html")
     paths = [os.path.expanduser(i) for i in inputs if isinstance(i, str | os.PathLike)]  # noqa: PTH111
-    for path in filter(None, (report, save_model)):
+    for path, earlier in ((report, is_earlier_report), (save_model, models.is_model)):
+        if path is None:
+            continue
         if path.is_dir():
             raise InputError(f"{path}: is a folder; name a file")
         if path.name == "page.json" or os.path.realpath(path) in map(os.path.realpath, paths):
             raise InputError(f"{path}: is an input, and would be overwritten")
         path.parent.mkdir(parents=True, exist_ok=True)
+        outputs.check_file(path, source, earlier=earlier)
 
 
 def _refit(

@@ -31,7 +31,9 @@ TITLES = _words("""
     ceo president-elect
 """)
 PARTICLES = _words("al bin da de del della der di du el ibn la le van von y")
-GENERATIONS = _words("jr sr")
+GENERATIONS = _words("jr sr jnr snr")
+# "Mrs. Morton" is the subject on her own page, and his wife on her husband's.
+SHARED_WITH_A_SPOUSE = _words("mrs madame mme lady smt")
 
 # Capitalised at the start of a sentence, yet no one's name.
 OPENERS = _words("""

@@ -5,9 +5,10 @@ import sys
 from pathlib import Path
 
 from facelib import files
+from facelib.biography.finder import COLUMNS
 from facelib.biography.model import SHIPPED
 from facelib.biography.names import RECOGNISERS
-from facelib.biography.subject import COLUMNS, Subjects, find_subject
+from facelib.biography.subject import Subjects, find_subject
 from facelib.cli.wikimedia import add_wikimedia_arguments
 
 _FLAGS = ("report", "out", "features", "names", "model", "fit", "save_model", "contact", "api_url")
@@ -50,10 +51,13 @@ def run(args: argparse.Namespace) -> None:
         if first and args.fit:
             _say(*page.notes, f"wrote {args.save_model}; use it with --model")
         files.write_csv(page.faces[COLUMNS], sys.stdout, header=first)
+        sys.stdout.flush()  # A run that is killed keeps the rows of its finished pages.
         _say(*page.remarks)
         first = False
 
     found = find_subject(args.pages, on_page=show, **{flag: vars(args)[flag] for flag in _FLAGS})
+    if found.skipped:
+        _say(*map(str, found.skipped))
     if args.out:
         _say(f"subject faces saved in {args.out}: {found.faces.is_subject.sum()}")
     if args.report:

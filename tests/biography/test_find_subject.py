@@ -1,3 +1,4 @@
+import base64
 import io
 from pathlib import Path
 
@@ -77,3 +78,32 @@ def test_bad_arguments_are_named(page, arguments, message, monkeypatch, tmp_path
     monkeypatch.chdir(tmp_path)
     with pytest.raises(InputError, match=message):
         find_subject(**{"pages": page, "features": "lbp"} | arguments)
+
+
+@pytest.mark.parametrize("caption", ["Baroness Alder", "Commander Alder", "Mrs. Alder"])
+def test_an_unknown_rank_does_not_disown_the_only_photo(make_page, features, caption):
+    page = make_page((caption, ANNA), infobox=False)
+    found = find_subject(page, features="sface" if features == "sface" else "lbp")
+    assert found.faces.is_subject.tolist() == [1]
+
+
+@pytest.mark.parametrize("caption", ["Anna Alder, Sr.", "Her mother, Anna Alder", "Mrs. Alder"])
+def test_a_relative_s_name_does_not_claim_an_unlike_face(sface, make_page, caption):
+    found = find_subject(make_page(("", ANNA), (caption, "s05/01")))
+    assert found.faces.is_subject.tolist() == [1, 0]
+
+
+def test_embedded_photos_are_read_and_a_lone_image_needs_no_embedding(picture, tmp_path):
+    source = f"data:image/png;base64,{base64.b64encode(picture(ANNA)).decode()}"
+    (tmp_path / "Anna_Alder.html").write_text(f'<figure><img src="{source}"></figure>')
+    found = find_subject(tmp_path, features="lbp")
+    assert found.faces.is_subject.tolist() == [1]
+    assert not found._answers[0].faces.photos[0].features.size
+    assert "Faces taken as the subject: 1" in found._repr_html_()
+
+
+def test_a_page_past_the_limit_of_faces_is_skipped(page, make_page, monkeypatch):
+    monkeypatch.setattr(page_faces, "MOST_FACES", 4)
+    found = find_subject([page, make_page(("", ANNA), name="small")], features="lbp")
+    assert found.faces.page.tolist() == ["small"]
+    assert "more than 4 faces" in found.remarks[-1]

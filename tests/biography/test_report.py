@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -109,3 +110,14 @@ def test_the_cell_restyles_nothing_around_it(page, tab):
     before = tab.evaluate(styles)
     tab.set_content(around + find_subject(page, features="lbp")._repr_html_())
     assert tab.evaluate(styles) == before
+
+
+def test_it_opens_with_the_subject_and_doubts_a_like_face_that_is_not_marked(sface, make_page):
+    page = make_page(("", ANNA), ("Jane Doe and her sister Alder (right)", "s10/04", "s05/01"))
+    found = find_subject(page)
+    shown = BeautifulSoup(found._repr_html_(), "lxml")
+    assert shown.select_one("img").find_parent(class_="chosen")
+    assert len(shown.select(".chosen img")) == found.faces.is_subject.sum()
+    (answer,) = found._answers
+    unmarked = replace(answer, is_subject=answer.faces.image == 0)
+    assert "A face looks like the subject, but no face was marked" in report._doubts(unmarked, 1)

@@ -172,3 +172,9 @@ def test_generated_pages_end_without_a_traceback(read, parts):
     with suppress(InputError):
         page = read("<body>" + "".join(parts))
         assert page.title and all(image.problem for image in page.images)
+
+
+def test_a_saved_copy_is_read_in_place_of_a_remote_one(read, tmp_path):
+    (tmp_path / "img_1.jpg").touch()
+    (image,) = read('<img data-src="//host/220px-Ada.jpg" src="img_1.jpg">').images
+    assert (image.path.name, image.wiki_filename) == ("img_1.jpg", "Ada.jpg")

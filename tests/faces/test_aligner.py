@@ -2,12 +2,13 @@ import cv2
 import numpy as np
 import pytest
 
-from experiments.verification.benchmark import ORL_BOX, read_grey
+from experiments.verification.benchmark import ORL_BOX
 from experiments.verification.fit_aligner import fit_aligner, save_aligner
 from facelib.faces.aligner import load_aligner
 from facelib.faces.five_points import MIRRORED_ORDER
 from facelib.faces.frames import Frame, aligned_patch, box_patch
 from facelib.faces.pose import CENTRE, LEFT, RIGHT
+from facelib.verify.photos import read_grey
 
 
 def drawn_faces(count, seed):

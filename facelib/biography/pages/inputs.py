@@ -4,9 +4,10 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from urllib.parse import parse_qs, unquote, urlsplit
 
@@ -14,6 +15,7 @@ from facelib.biography.pages.live import fetch_pages
 from facelib.biography.pages.local import list_pages, page_name, read_local
 from facelib.biography.pages.page import Page, Skipped
 from facelib.errors import InputError
+from facelib.files import PathLike
 from facelib.wikimedia.client import Client
 from facelib.wikimedia.text import plain_text
 
@@ -23,17 +25,40 @@ _PATH_LIKE = re.compile(r"[/\\]|^[.~]|\.(json|[xm]?html?|mht|pdf|txt|csv|jpe?g|p
 _WIKIPEDIA_HOST = re.compile(r"(?:www\.)?(?:([a-z-]+)\.)?(?:m\.)?wikipedia\.org")
 
 
+@dataclass(frozen=True)
+class SavedPage:
+    """A page on disk that has not been read yet. No other page of the run has its name."""
+
+    path: Path
+    name: str
+
+    def read(self) -> Page | Skipped:
+        try:
+            return _if_a_person(replace(read_local(self.path), name=self.name))
+        except OSError as error:
+            return Skipped(self.name, f"{self.path.name}: {error.strerror}")
+        except InputError as error:  # A list of skipped pages is shared, so it names no folder.
+            return Skipped(self.name, str(error).replace(str(self.path), self.path.name, 1))
+
+
 def open_pages(
-    arguments: Sequence[str | os.PathLike[str]],
-    *,
-    contact: str | None = None,
-    api_url: str | None = None,
+    arguments: Sequence[PathLike], *, contact: str | None = None, api_url: str | None = None
 ) -> Iterator[Page | Skipped]:
     """The pages that folders, files, titles, URLs and categories stand for, in order.
 
     Every argument is checked at once, and each page is read only when it is asked for.
     A page that cannot be read, or that is plainly no biography, comes as `Skipped`.
     """
+    return chain.from_iterable(
+        [source.read()] if isinstance(source, SavedPage) else source
+        for source in locate_pages(arguments, contact=contact, api_url=api_url)
+    )
+
+
+def locate_pages(
+    arguments: Sequence[PathLike], *, contact: str | None = None, api_url: str | None = None
+) -> list[SavedPage | Iterator[Page | Skipped]]:
+    """Each saved page, and the pages of each title or category. Nothing is read or fetched yet."""
     connect = cache(Client)
     sources: list[Path | Iterator[Page]] = []
     for argument in arguments:
@@ -51,24 +76,17 @@ def open_pages(
             )
         address = WIKIPEDIA_API.format(language=language) if api_url is None else api_url
         sources.append(fetch_pages(connect(address, contact), title))
-    return map(_if_a_person, _read(sources))
-
-
-def _read(sources: Sequence[Path | Iterator[Page]]) -> Iterator[Page | Skipped]:
     names = _distinct_names([source for source in sources if isinstance(source, Path)])
-    for source in sources:
-        if not isinstance(source, Path):
-            yield from source
-            continue
-        name = names[source.parent.resolve() / source.name]
-        try:
-            yield replace(read_local(source), name=name)
-        except (InputError, OSError) as error:
-            yield Skipped(name, str(error))
+    return [
+        SavedPage(source, names[source.parent.resolve() / source.name])
+        if isinstance(source, Path)
+        else map(_if_a_person, source)
+        for source in sources
+    ]
 
 
-def _if_a_person(page: Page | Skipped) -> Page | Skipped:
-    if isinstance(page, Page) and page.person.is_biography is False:
+def _if_a_person(page: Page) -> Page | Skipped:
+    if page.person.is_biography is False:
         return Skipped(page.name, f"{page.title} is no biography: {page.person.why_not}")
     return page
 

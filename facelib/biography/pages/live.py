@@ -82,7 +82,7 @@ def _fetch_article(client: Client, entry: dict[str, Any]) -> Page:
     images = [image for _, image in find_photos(document)]
     remote = look_up_photos(client, [image.wiki_filename for image in images], WIDTH)
     images = [_download(client, image, remote.get(image.wiki_filename)) for image in images]
-    return Page(title, tuple(images), title, person)
+    return Page(title, tuple(images), title, person, f"{client.api_url} {title}")
 
 
 def _download(client: Client, image: PageImage, photo: RemotePhoto | None) -> PageImage:

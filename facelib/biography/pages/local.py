@@ -1,5 +1,6 @@
 """Pages on disk: a folder with `page.json`, or HTML saved by a browser or by Kiwix."""
 
+import base64
 import json
 import os
 import re
@@ -10,13 +11,14 @@ from urllib.parse import unquote
 
 from bs4 import UnicodeDammit
 
-from facelib.biography.pages.markup import find_photos, find_title
+from facelib.biography.pages.markup import REMOTE, find_photos, find_title
 from facelib.biography.pages.page import Page, PageImage
 from facelib.biography.pages.person import read_person
 from facelib.errors import InputError
 from facelib.wikimedia.text import parse_html, plain_text
 
 _HTML = re.compile(r"\.x?html?$", re.I)
+_MOST_BYTES = 100 * 10**6  # Of a page's file, with any photos that are embedded in it.
 
 
 def list_pages(path: Path) -> list[Path]:
@@ -35,6 +37,9 @@ def list_pages(path: Path) -> list[Path]:
             continue
         saved = [name for name in names if _HTML.search(name) and not name.startswith(".")]
         found += [Path(folder, name) for name in saved]
+        # A link to a folder that is out of reach is listed too, so that it is reported.
+        links = [Path(folder, name) for name in names if "." not in name]
+        found += [link for link in links if not link.exists()]
         # A browser saves a page's frames and photos in a folder that is named after the page.
         stems = {_HTML.sub("", name) for name in saved}
         own = {name for name in below if re.sub(r"[_.-](Dateien|[a-z]+)$", "", name) in stems}
@@ -78,7 +83,7 @@ def read_page(path: Path | str) -> Page:
         _image(entry, path.parent, f"{path}, image {number}")
         for number, entry in enumerate(record["images"], 1)
     )
-    return Page(title, images, page_name(path), read_person(None, title))
+    return Page(title, images, page_name(path), read_person(None, title), str(path.resolve()))
 
 
 def _inside(folder: Path, path: Path) -> bool:
@@ -117,6 +122,8 @@ def _text(record: dict[str, Any], key: str, where: str) -> str:
 
 def read_saved_page(path: Path) -> Page:
     """Read an HTML file. Nothing is fetched: a photo that was not saved has no path."""
+    if path.stat().st_size > _MOST_BYTES:
+        raise InputError(f"{path}: larger than {_MOST_BYTES // 10**6} MB, which is the limit")
     content = path.read_bytes()
     html = content and UnicodeDammit(content, is_html=True, user_encodings=["utf-8"]).unicode_markup
     if not html or not html.lstrip().startswith("<"):
@@ -126,11 +133,16 @@ def read_saved_page(path: Path) -> Page:
     folder = path.parent.resolve()
     images = tuple(_locate(image, address, folder) for address, image in find_photos(document))
     title = find_title(document) or plain_text(name.replace("_", " "))
-    return Page(title, images, name, read_person(document, title))
+    return Page(title, images, name, read_person(document, title), str(path.resolve()))
 
 
 def _locate(image: PageImage, address: str, folder: Path) -> PageImage:
-    if re.match(r"//|[a-z]+:", address, re.I):
+    if embedded := re.match(r"data:[^,]*;base64,", address):
+        try:
+            return replace(image, content=base64.b64decode(unquote(address[embedded.end() :])))
+        except ValueError:
+            return replace(image, problem="the embedded photo is cut off")
+    if REMOTE.match(address) or address.startswith("data:"):
         return replace(image, problem="not saved with the page; give the article's URL instead")
     # Kiwix keeps articles in A/ and their images in I/, beside it.
     allowed = [folder, *(p.parent / "I" for p in (folder, folder.parent) if p.name == "A")]

@@ -45,6 +45,7 @@ class Page:
     images: tuple[PageImage, ...]
     name: str = ""  # What output calls it: the folder's or HTML file's name, or the live title.
     person: Person = field(default_factory=Person)
+    origin: str = field(default="", compare=False)  # Its file's full path, or its wiki and title.
 
 
 @dataclass(frozen=True)
@@ -53,3 +54,6 @@ class Skipped:
 
     name: str
     reason: str
+
+    def __str__(self) -> str:
+        return f"{self.name}: skipped: {self.reason}"

@@ -2,7 +2,8 @@
 
 import datetime
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from bs4 import Tag
 
@@ -25,6 +26,10 @@ _BORN_ROWS = ("Born", "Date of birth")
 _DIED_ROWS = ("Died", "Date of death")
 _NOBODY_ROWS = ("Species", "Breed", "Created by", "First appearance", "Members", "Past members")
 _NAME_ROWS = re.compile(r"(Birth|Full|Other|Native|Ring|Stage|Pen) names?|Nickname.*|Also known as")
+_CALLED = re.compile(
+    r"\b(?:n[ée]e|nicknamed|known (?:\w+ )?(?:as|by \w+ nickname)|born(?! \w+ \d)) "
+    r"[\"“]?([\w' -]+)"
+)
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,8 @@ class Person:
     why_not: str = ""
     living: bool = False
     other_names: tuple[str, ...] = ()
+    description: str = ""
+    """Words that may stand before the surname: the ranks, honours and trades that it gives."""
 
 
 def read_person(document: Tag | None, title: str) -> Person:
@@ -62,18 +69,18 @@ def read_person(document: Tag | None, title: str) -> Person:
         or any(map(_NOBODY.fullmatch, categories))
     ):
         return Person(False, "it is not about one real person")
-    names = _other_names(lead, rows)
+    person = Person(True, "", False, _other_names(lead, rows), _description(document, lead, rows))
     if any(map(_BIRTH.fullmatch, categories)):
-        return Person(True, living="Living people" in categories, other_names=names)
+        return replace(person, living="Living people" in categories)
     if births and not categories:
         year = re.search(r"\b\d{4}\b", births[0])
         recent = year is not None and datetime.date.today().year - int(year[0]) <= _OLDEST
         died = any(label in _DIED_ROWS for label, _ in rows)
-        return Person(True, living=recent and not died, other_names=names)
+        return replace(person, living=recent and not died)
     in_english = document.select_one('html[lang="en"]') is not None
     if in_english and categories and not (births or any(map(_DEATH.fullmatch, categories))):
         return Person(False, "none of its categories is for a birth or a death")
-    return Person(why_not="it records no birth", other_names=names)
+    return replace(person, is_biography=None, why_not="it records no birth")
 
 
 def _lead(document: Tag) -> Tag | None:
@@ -100,20 +107,33 @@ def _categories(document: Tag) -> list[str]:
 
 
 def _other_names(lead: Tag | None, rows: list[tuple[str, Tag]]) -> tuple[str, ...]:
-    """The lead's bold names, the infobox's rows of names, and the name above a date of birth."""
+    """Those that the lead gives, the infobox's rows of names, and any above a date of birth."""
     names = [visible_text(bold) for bold in lead("b")] if lead else []
+    for called in _CALLED.finditer(visible_text(lead) if lead else ""):
+        names.append(" ".join(takewhile(str.istitle, called[1].split())))
     for label, cell in rows:
         if _NAME_ROWS.fullmatch(label):
-            names += [name for line in _lines(cell) for name in re.split("[,;]", line)]
+            names += [name for line in _lines(cell) for name in re.split(r";|,(?! [JS]r)", line)]
         elif label == "Born" and len(lines := _lines(cell)) > 1:
             names += lines[:1] if re.search(r"\d", lines[1]) else []
     names = [re.sub(r"\s*\(.*", "", name).strip() for name in names]
     return tuple(dict.fromkeys(name for name in names if name and not re.search(r"\d{3}", name)))
 
 
+def _description(document: Tag, lead: Tag | None, rows: list[tuple[str, Tag]]) -> str:
+    """The lead's words before the name and in lower case, and the infobox's titles."""
+    text = visible_text(lead) if lead else ""
+    bold = lead.find("b") if lead else None
+    before = text[: max(text.find(visible_text(bold)), 0)] if bold else ""
+    titles = [cell for label, cell in rows if label in ("Rank", "Title", "Occupation")]
+    titles += document.find_all(class_="honorific-prefix", limit=1)
+    common = [word for word in re.findall(r"\w+", text) if word.islower()]
+    return " ".join([before, *map(visible_text, titles), *common])
+
+
 def _lines(cell: Tag) -> list[str]:
     cell = visible_part(cell)
     for element in cell(["br", "div", "li"]):
-        element.insert_before("\0")
-        element.insert_after("\0")
+        element.insert(0, "\0")
+        element.append("\0")
     return [line for line in map(plain_text, cell.get_text().split("\0")) if line]

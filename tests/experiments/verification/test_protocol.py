@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from experiments.verification.cosines import Experiment, prepare
 from scipy.stats import ttest_rel
 
 from experiments.datasets import lfw_pairs
@@ -13,7 +14,6 @@ from experiments.verification.benchmark import (
     shared,
     view_1,
 )
-from experiments.verification.cosines import Experiment, prepare
 from experiments.verification.pointing import read_pointing
 from experiments.verification.scores import (
     best_threshold,

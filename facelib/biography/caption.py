@@ -119,6 +119,9 @@ def read_caption(
     for start, end in spans:
         mentions.append(_mention(text, start, end, subject, mentions))
     relative = bool(_SOMEONES_RELATIVE.search(fold(text)))
+    if len(mentions) == 1 and not (mentions[0].sure or relative):
+        # A portrait of "Mrs. Morton" is of a wife, unless the face is like the subject's.
+        mentions = [replace(mentions[0], is_subject=False)]
     if alone and not relative and not any(mention.is_subject for mention in mentions):
         mentions = _given_the_doubt(mentions, subject, links)
     edges = [0, *(edge for span in spans for edge in span), len(text)]
@@ -147,7 +150,7 @@ def _given_the_doubt(
     bearers = [m for m in mentions if m.shown and surnames.intersection(words(m.text)[-1:])]
     if len(bearers) != 1 or any(bearers[0].text in link.text for link in links):
         return mentions
-    if GENERATIONS.intersection(bearers[0].right):
+    if (GENERATIONS | RELATIONS).intersection([*words(bearers[0].text), *bearers[0].right]):
         return mentions
     return [replace(m, is_subject=True, sure=False) if m is bearers[0] else m for m in mentions]
 

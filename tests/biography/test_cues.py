@@ -75,6 +75,9 @@ def test_faces_of_one_image_are_not_each_other_s_closest_match_and_the_count_sto
         ("Parks and Jane Doe (left)", ["placeDisagrees", "", ""]),
         ("Jane Doe and Parks", ["orderDisagrees", "orderAgrees", "orderDisagrees"]),
         ("Left to right: Parks, Jane Doe", ["placeAgrees", "placeDisagrees", "placeDisagrees"]),
+        ("From right: Parks, Jane Doe", ["placeDisagrees", "placeAgrees", "placeDisagrees"]),
+        ("From right: Doe, Parks", ["placeAgrees", "placeDisagrees", "placeDisagrees"]),
+        ("Right to left: Parks and a guest", ["placeDisagrees", "placeAgrees", "placeDisagrees"]),
         ("Parks (fifth from left)", ["", "", ""]),
     ],
 )

@@ -5,7 +5,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from facelib.biography.subject import COLUMNS, find_subject
+from facelib.biography import page_faces
+from facelib.biography.finder import COLUMNS
+from facelib.biography.subject import find_subject
 from facelib.errors import InputError
 from tests.biographies import ANNA
 

@@ -113,7 +113,7 @@ def test_the_cell_restyles_nothing_around_it(page, tab):
 
 
 def test_it_opens_with_the_subject_and_doubts_a_like_face_that_is_not_marked(sface, make_page):
-    page = make_page(("", ANNA), ("Jane Doe and her sister Alder (right)", "s10/04", "s05/01"))
+    page = make_page(("", ANNA), ("", "s10/04", "s05/01"))
     found = find_subject(page)
     shown = BeautifulSoup(found._repr_html_(), "lxml")
     assert shown.select_one("img").find_parent(class_="chosen")

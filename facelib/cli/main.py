@@ -13,6 +13,7 @@ from facelib import __version__
 from facelib.errors import InputError, Unavailable
 
 _COMMANDS = {
+    "mine": "mine a Wikipedia dump, or other biographies, into a data set of faces",
     "clean": "put the right names on a folder of photos, and store them as a gallery",
     "name": "name the faces in new photos from a gallery",
     "correct": "give faces their right name, or merge a name into another",
@@ -42,7 +43,9 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     parser.add_argument("--version", action="version", version=f"facelib {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in _COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+        command = commands.add_parser(
+            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
+        )
         # Only the chosen command is imported, which keeps the start short.
         if name in argv[:1]:
             module = importlib.import_module(f"facelib.cli.{_MODULES.get(name, name)}")

@@ -1,0 +1,1 @@
+"""The data set that `mine` writes: its sources, crops, journal, tables and displays."""

@@ -50,7 +50,7 @@ def further_look(sizes: Sizes) -> Record:
 
 
 def _first_look(sface: SFace, image: np.ndarray) -> Faces:
-    return yunet.find_faces(sface.detector, image, enlarge=1, min_size=sface.min_size)
+    return yunet.first_look(sface.detector, image, enlarge=1, min_size=sface.min_size)
 
 
 def _turned(sface: SFace, portraits: list[tuple]) -> Record:

@@ -15,15 +15,15 @@ import numpy as np
 from facelib import settings
 from facelib.errors import InputError, Unavailable
 from facelib.faces import cache
-from facelib.faces.further_look import calls_for_more
 from facelib.faces.photo import read_photo
 from facelib.faces.record import Faces, Pipeline
-from facelib.faces.sface import SFace
 from facelib.faces.thumbnail import thumbnail
 from facelib.files import sha256_of
 from facelib.workers import progress, run_all
 
-_REVISION = "1.1 "  # Of the work that all pipelines share, and of the further look.
+# Of how photos are read and faces are found. It is in the cache's keys and not in a pipeline's,
+# since embeddings from before and after such a change still compare.
+_REVISION = "2 "
 _WORTH_WORKERS = 48
 _SAVE_EVERY_SECONDS = 1.0
 _MAX_BYTES = 10**9  # A file is read whole, and there may be a film among the photos.
@@ -47,15 +47,7 @@ def extract(
     """
     detect = found is None
     photos = _identify(paths) if found is None else list(found)
-    keys = _keys(_REVISION + pipeline.key, photos, given=not detect)
-    # Release 1.0 stored first looks, under keys without a revision. Most of them still stand.
-    old_keys = _keys(pipeline.key, photos, given=not detect)
-    old = _load(old_keys.values())
-    for i, key in old_keys.items():
-        if key in old:
-            photos[i] = old[key]
-            if not (detect and _calls_for_more(pipeline, old[key])):
-                del keys[i]
+    keys = _keys(pipeline.key, photos, given=not detect)
     return _cached(paths, photos, keys, partial(_describe, pipeline, detect), scheduler)
 
 
@@ -76,15 +68,8 @@ def at_boxes(
     return _cached(paths, photos, _keys("boxes", photos, given=True), _cut_boxes, scheduler)
 
 
-def _calls_for_more(pipeline: Pipeline, faces: Faces) -> bool:
-    undecoded = faces.size == (0, 0)
-    return undecoded or (isinstance(pipeline, SFace) and calls_for_more(faces))
-
-
 def _describe(pipeline: Pipeline, detect: bool, image: np.ndarray, known: Faces) -> Faces:
     faces = _with_thumbnails(image, pipeline.detect(image)) if detect else known
-    if detect and known and np.array_equal(faces.points, known.points):
-        return known  # A further look has confirmed the cached one.
     return replace(faces, features=pipeline.describe(image, faces)) if faces else faces
 
 
@@ -181,7 +166,7 @@ def _keys(work: str, photos: Sequence[Faces], *, given: bool) -> dict[int, str]:
     for i, photo in enumerate(photos):
         if photo.sha256 and not photo.problem:
             faces = [photo.boxes.tobytes(), photo.points.tobytes()] if given else []
-            keys[i] = _digest(work.encode(), photo.sha256.encode(), *faces)
+            keys[i] = _digest((_REVISION + work).encode(), photo.sha256.encode(), *faces)
     return keys
 
 

@@ -1,8 +1,7 @@
 """What YuNet's first look gets wrong: turned photos, small faces in large ones, and repeats.
 
-The first look's record alone says whether to go further. So ordinary photos cost no more, and a
-cached first look can be judged without its photo. The benchmark `further_look` measures
-what the thresholds recover, and what they disturb.
+The first look's record alone says whether to go further. So ordinary photos cost no more. The
+benchmark `further_look` measures what the thresholds recover, and what they disturb.
 """
 
 from dataclasses import replace
@@ -38,7 +37,7 @@ def look_further(
     k = _better_turn(model, image, faces, enlarge) if _may_be_turned(faces) else 0
     if k:
         image = _turn(image, k)
-        faces = yunet.find_faces(model, image, enlarge=enlarge, min_size=min_size)
+        faces = yunet.first_look(model, image, enlarge=enlarge, min_size=min_size)
     if _may_hide_faces(faces):
         faces = _with_small_faces(model, image, faces, min_size)
     return _turn_back(faces.take(np.flatnonzero(~_repeats(faces))), k)

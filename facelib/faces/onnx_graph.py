@@ -35,10 +35,11 @@ def session(path: Path, *, any_size: bool) -> onnxruntime.InferenceSession:
     for node in graph.node:
         if node.op_type == "DequantizeLinear":
             weights[node.output[0]] = _dequantized(node, weights)
-        elif node.op_type == "PRelu":
-            nodes += _prelu_as_convolutions(node, weights)
+        elif node.op_type == "Reshape" and node.input[0] in weights:
+            weights[node.output[0]] = weights[node.input[0]].reshape(weights[node.input[1]])
         else:
             nodes.append(node)
+    nodes = _without_prelu(nodes, weights)
     used = {name for node in nodes for name in node.input}
     del graph.node[:], graph.initializer[:]
     graph.node.extend(nodes)
@@ -61,16 +62,65 @@ def _dequantized(node: onnx.NodeProto, weights: dict[str, np.ndarray]) -> np.nda
     return (values.astype(np.float32) - zero.take(block, axis)) * scale.take(block, axis)
 
 
-def _prelu_as_convolutions(
-    node: onnx.NodeProto, weights: dict[str, np.ndarray]
+def _without_prelu(
+    nodes: list[onnx.NodeProto], weights: dict[str, np.ndarray]
 ) -> list[onnx.NodeProto]:
-    """PRelu(x) = a x + (1 - a) Relu(x), which stays in the runtime's fast memory layout."""
-    x, y = node.input[0], node.output[0]
-    a = weights[node.input[1]].reshape(-1, 1, 1, 1)
-    weights[f"{y}/a"], weights[f"{y}/b"] = a, 1 - a
-    return [
-        helper.make_node("Relu", [x], [f"{y}/relu"]),
-        helper.make_node("Conv", [x, f"{y}/a"], [f"{y}/linear"], group=len(a)),
-        helper.make_node("Conv", [f"{y}/relu", f"{y}/b"], [f"{y}/bent"], group=len(a)),
-        helper.make_node("Add", [f"{y}/linear", f"{y}/bent"], [y]),
-    ]
+    """SFace's chain of Conv, BatchNormalization and PRelu, in operators that the runtime fuses.
+
+    PRelu(x) = (1 - a) (Relu(x) + x a / (1 - a)), and the next layer's weights take the 1 - a.
+    """
+    layers = [i for i, node in enumerate(nodes) if node.op_type == "PRelu"]
+    if not layers:
+        return nodes
+    chain, pending = [], np.ones(3)
+    for i in layers:
+        conv, norm, prelu = nodes[i - 2 : i + 1]
+        kernel, bias = _folded(conv, norm, pending, weights)
+        slope = weights[prelu.input[1]].ravel().astype(float)
+        chain += _layer(conv, prelu.output[0], kernel, bias, slope / (1 - slope), weights)
+        pending = 1 - slope
+    last = chain[-1].output[0]
+    chain[-1].output[0] = f"{last}/sum"
+    weights[f"{last}/pending"] = pending.reshape(-1, 1, 1).astype(np.float32)
+    chain.append(helper.make_node("Mul", [f"{last}/sum", f"{last}/pending"], [last]))
+    return [*nodes[: layers[0] - 2], *chain, *nodes[layers[-1] + 1 :]]
+
+
+def _folded(
+    conv: onnx.NodeProto, norm: onnx.NodeProto, pending: np.ndarray, weights: dict[str, np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The kernel and bias that scale the input's channels, convolve and normalise."""
+    kernel = weights[conv.input[1]]
+    gain, shift, mean, variance = (weights[name] for name in norm.input[1:])
+    gain = gain / np.sqrt(variance + helper.get_node_attr_value(norm, "epsilon"))
+    per_input = pending.reshape(-1, kernel.shape[1], 1, 1)
+    return kernel * per_input * gain.reshape(-1, 1, 1, 1), shift - gain * mean
+
+
+def _layer(
+    conv: onnx.NodeProto,
+    y: str,
+    kernel: np.ndarray,
+    bias: np.ndarray,
+    ratio: np.ndarray,
+    weights: dict[str, np.ndarray],
+) -> list[onnx.NodeProto]:
+    """The nodes of y = Relu(x) + ratio x, where x is the convolution's output."""
+
+    def convolve(source: str, output: str, *arrays: np.ndarray) -> onnx.NodeProto:
+        named = {f"{output}/{i}": array.astype(np.float32) for i, array in enumerate(arrays)}
+        weights.update(named)
+        return helper.make_node("Conv", [source, *named], [output])
+
+    x = convolve(conv.input[0], f"{y}/x", kernel, bias)
+    x.attribute.extend(conv.attribute)
+    column = ratio.reshape(-1, 1, 1, 1)
+    if kernel.shape[1] == 1:
+        # To convolve each channel alone a second time is cheaper than two more passes over x.
+        linear = convolve(conv.input[0], f"{y}/linear", column * kernel, ratio * bias)
+        linear.attribute.extend(conv.attribute)
+    else:
+        linear = convolve(f"{y}/x", f"{y}/linear", column)
+        linear.attribute.append(helper.make_attribute("group", len(ratio)))
+    relu = helper.make_node("Relu", [f"{y}/x"], [f"{y}/relu"])
+    return [x, relu, linear, helper.make_node("Add", [f"{y}/linear", f"{y}/relu"], [y])]

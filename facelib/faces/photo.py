@@ -9,7 +9,7 @@ from typing import IO
 
 import numpy as np
 import pillow_heif
-from PIL import Image, ImageFile, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
 from facelib.errors import InputError
 
@@ -20,6 +20,17 @@ _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "GIF", "BMP", "TIFF", "PPM", 
 _TOO_LARGE = f"larger than {MAX_PIXELS // 1_000_000} megapixels"
 _MOST_ROWS_LOST = 0.25
 _PILLOWS_SWITCH = threading.Lock()
+_PNG = b"\x89PNG\r\n\x1a\n"
+_EXIF_AS_TEXT = "Raw profile type exif"
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 pillow_heif.register_heif_opener()
 
@@ -41,9 +52,7 @@ def read_photo(source: Path | bytes, *, whole: bool = False) -> np.ndarray:
                 if whole or "truncated" not in str(error).lower():
                     raise
                 image = _without_its_end(stream)
-            with suppress(Exception):  # A malformed EXIF block says nothing about the pixels.
-                ImageOps.exif_transpose(image, in_place=True)
-            return np.asarray(_as_rgb(image))
+            return np.asarray(_as_rgb(_upright(image)))
         except UnidentifiedImageError as error:
             raise InputError("not an image") from error
         except Image.DecompressionBombError as error:
@@ -55,6 +64,9 @@ def read_photo(source: Path | bytes, *, whole: bool = False) -> np.ndarray:
 
 
 def _open(stream: IO[bytes]) -> ImageFile.ImageFile:
+    stream.seek(0)
+    if stream.read(len(_PNG)) == _PNG:
+        stream = _without_notes(stream)
     try:
         image = Image.open(stream, formats=_FORMATS)
     except UnidentifiedImageError:
@@ -64,9 +76,33 @@ def _open(stream: IO[bytes]) -> ImageFile.ImageFile:
             raise
         hidden = b"\xff\xd8" + stream.read().replace(b"Exif\0\0", b"None\0\0")
         image = Image.open(io.BytesIO(hidden), formats=["JPEG"])
+    image.info.pop("xmp", None)  # A TIFF would follow its orientation while it loads.
     if image.width * image.height > MAX_PIXELS:
         raise Image.DecompressionBombError
     return image
+
+
+def _without_notes(chunks: IO[bytes]) -> IO[bytes]:
+    """A PNG without its colour profile and texts, which Pillow refuses when they are large."""
+    kept = [_PNG]
+    while head := chunks.read(8):
+        body = chunks.read(int.from_bytes(head[:4]) + 4)
+        is_note = head[4:] in (b"iCCP", b"tEXt", b"zTXt", b"iTXt")
+        if not is_note or body.startswith(_EXIF_AS_TEXT.encode()):
+            kept += [head, body]
+        if head[4:] == b"IEND":
+            break
+    return io.BytesIO(b"".join(kept))
+
+
+def _upright(image: Image.Image) -> Image.Image:
+    """Follow EXIF alone, as browsers do. Pillow also follows XMP, which editors leave stale."""
+    tags = Image.Image()
+    tags.info = {key: image.info[key] for key in ("exif", _EXIF_AS_TEXT) if key in image.info}
+    turn = None
+    with suppress(Exception):  # A malformed EXIF block says nothing about the pixels.
+        turn = _TURNS.get(tags.getexif().get(ExifTags.Base.Orientation, 1))
+    return image if turn is None else image.transpose(turn)
 
 
 def _without_its_end(stream: IO[bytes]) -> ImageFile.ImageFile:
@@ -77,9 +113,10 @@ def _without_its_end(stream: IO[bytes]) -> ImageFile.ImageFile:
             image.load()
         finally:
             ImageFile.LOAD_TRUNCATED_IMAGES = before
-    # The decoders leave the rows that they never reached black or mid-grey.
+    # The rows that a decoder never reached are its last: mid-grey in a JPEG, and otherwise black.
     samples = np.asarray(image)[:, :: 1 + image.width // 64].reshape(image.height, -1)
-    lost = np.isin(samples, (0, 127, 128)).all(axis=1).mean()
+    blank = np.isin(samples, (127, 128) if image.format in ("JPEG", "MPO") else 0).all(axis=1)
+    lost = np.logical_and.accumulate(blank if image.format == "BMP" else blank[::-1]).mean()
     if lost > _MOST_ROWS_LOST:
         raise OSError(f"the file ends early, and {lost:.0%} of the picture is missing")
     return image

@@ -28,6 +28,11 @@ class Prepared:
         found = extract(paths, self.finder, scheduler=scheduler) if self.finder else None
         return extract(paths, self.pipeline, found=found, scheduler=scheduler)
 
+    def compares_with(self, key: str) -> bool:
+        """Whether embeddings that were stored with this pipeline's key compare with new ones."""
+        # Earlier galleries did not record the files of weights beside an ONNX model.
+        return key in (self.pipeline.key, self.pipeline.key.partition(" weights=")[0])
+
 
 def _gist(paths: Sequence[Path], fitted: dict[str, Any], scheduler: str | None) -> Prepared:
     gist = Gist(**fitted) if fitted else fit_gist(paths, scheduler=scheduler)

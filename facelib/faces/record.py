@@ -47,7 +47,7 @@ class Pipeline(Protocol):
 
     @property
     def key(self) -> str:
-        """Changes whenever the output could: name, revision, models and fitted parameters."""
+        """Equal for two pipelines whose embeddings compare. A gallery stores it."""
 
     def detect(self, image: np.ndarray) -> Faces: ...
 

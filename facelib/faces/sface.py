@@ -9,7 +9,7 @@ from facelib.faces.five_points import align
 from facelib.faces.further_look import look_further
 from facelib.faces.models import SFACE, YUNET
 from facelib.faces.record import Faces
-from facelib.faces.yunet import find_faces
+from facelib.faces.yunet import first_look
 
 _REVISION = 2
 
@@ -32,7 +32,7 @@ class SFace:
         )
 
     def detect(self, image: np.ndarray) -> Faces:
-        faces = find_faces(self.detector, image, enlarge=self.enlarge, min_size=self.min_size)
+        faces = first_look(self.detector, image, enlarge=self.enlarge, min_size=self.min_size)
         return look_further(
             self.detector, image, faces, enlarge=self.enlarge, min_size=self.min_size
         )

@@ -14,6 +14,7 @@ from facelib.faces.sface import SFace
 from facelib.files import sha256_of
 
 _TYPES = {"tensor(float)": np.float32, "tensor(float16)": np.float16, "tensor(double)": np.float64}
+_BEFORE_THE_NETWORK = {"Sub", "Mul", "Div", "Add", "Cast", "Identity", "Transpose", "Gather"}
 
 
 @dataclass(frozen=True)
@@ -22,17 +23,40 @@ class UserModel:
 
     path: Path
     sha256: str
+    weights: str
+    """The checksums of the files of weights beside it, if it has any."""
+    scales_itself: bool
+    """Such a model gets pixels from 0 to 255."""
+    bgr: bool
+    """Whether it gets blue first, which the user says by a file name that ends in .bgr.onnx."""
 
     @classmethod
     def open(cls, path: Path) -> Self:
         """Check the file by running it once, before any photo is read."""
-        model = cls(path.absolute(), sha256_of(path))
+        model = cls._read(path)
         model.embed(np.random.default_rng(0).integers(256, size=(SIDE, SIDE, 3)))
         return model
 
+    @classmethod
+    def _read(cls, path: Path) -> Self:
+        import onnx
+
+        try:
+            graph = onnx.load(path, format="protobuf", load_external_data=False).graph
+            weights = ",".join(sha256_of(path.parent / file) for file in _weight_files(graph))
+        except Exception as error:
+            raise InputError(f"{path} is not an ONNX model that can be run: {error}") from error
+        bgr = path.name.lower().endswith(".bgr.onnx")
+        return cls(path.absolute(), sha256_of(path), weights, _scales_itself(graph), bgr)
+
     @property
     def key(self) -> str:
-        return f"onnx revision=1 model={self.sha256}"
+        key = f"onnx revision=1 model={self.sha256}"
+        if self.scales_itself:
+            key += " raw"
+        if self.bgr:
+            key += " bgr"
+        return f"{key} weights={self.weights}" if self.weights else key
 
     def detect(self, image: np.ndarray) -> Faces:
         return SFace().detect(image)
@@ -45,7 +69,9 @@ class UserModel:
         session = _session(self)
         (port,) = session.get_inputs()
         batch = port.shape[0] if isinstance(port.shape[0], int) else 1
-        blob = (crop.transpose(2, 0, 1)[None] - 127.5) / 127.5
+        blob = (crop[..., ::-1] if self.bgr else crop).transpose(2, 0, 1)[None]
+        if not self.scales_itself:
+            blob = (blob - 127.5) / 127.5
         try:
             output = session.run(None, {port.name: blob.repeat(batch, 0).astype(_TYPES[port.type])})
         except Exception as error:  # ONNX Runtime's exceptions share no base.
@@ -60,11 +86,28 @@ class UserModel:
         return vector[0].ravel() / length
 
 
+def _weight_files(graph: Any) -> list[str]:
+    constants = [attribute.t for node in graph.node for attribute in node.attribute]
+    entries = [entry for t in (*graph.initializer, *constants) for entry in t.external_data]
+    return sorted({entry.value for entry in entries if entry.key == "location"})
+
+
+def _scales_itself(graph: Any) -> bool:
+    """Whether the pixels are shifted and scaled before any layer sees them, as in MXNet's."""
+    pixels = {port.name for port in graph.input} - {tensor.name for tensor in graph.initializer}
+    steps = set()
+    for node in graph.node:
+        if node.op_type in _BEFORE_THE_NETWORK and pixels.intersection(node.input):
+            pixels.update(node.output)
+            steps.add(node.op_type)
+    return "Sub" in steps and bool(steps & {"Mul", "Div"})
+
+
 @lru_cache(maxsize=1)
 def _session(model: UserModel) -> Any:
     from facelib.faces.onnx_graph import onnxruntime
 
-    if not model.path.is_file() or sha256_of(model.path) != model.sha256:
+    if not model.path.is_file() or UserModel._read(model.path) != model:
         raise InputError(f"{model.path} is missing, or has changed during the run")
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 4

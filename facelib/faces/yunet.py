@@ -13,18 +13,34 @@ _MIN_SCORE = 0.7
 MAX_OVERLAP = 0.3
 _SMALLEST_SIDE, LARGEST_SIDE = 192, 1600
 LARGEST_FACE = 300
+_SMALL_PHOTO = 512  # A larger one is searched at half the scale first,
+_BARELY_SEEN = 20  # and again in full if that shows no face, or one of fewer pixels than this.
 _CLOSE_UP_SIDE = 128
 _CLOSE_UP = 0.7 * (FRAME - FRAME.mean(axis=0)) + [64, 72]
 _CLOSE_UP_REACH = 14
 
 
-def find_faces(model: Path, image: np.ndarray, *, enlarge: float, min_size: int) -> Faces:
-    """The first look: upright faces whose longer side is at least ``min_size`` pixels."""
+def first_look(model: Path, image: np.ndarray, *, enlarge: float, min_size: int) -> Faces:
+    """The upright faces whose longer side is at least ``min_size`` pixels."""
     return as_faces(model, image, scan(model, image, enlarge), min_size)
 
 
 def scan(model: Path, image: np.ndarray, enlarge: float) -> np.ndarray:
     """The strongest `candidates` of every scale that the photo needs."""
+    height, width = image.shape[:2]
+    # OpenCV shrinks by a whole factor several times as fast as by any other.
+    factor = max(2, 2 * max(width, height) // LARGEST_SIDE)
+    if enlarge == 1 and max(width, height) > _SMALL_PHOTO and min(width, height) >= factor:
+        whole = image[: height - height % factor, : width - width % factor]
+        size = (width // factor, height // factor)
+        found = _at_every_scale(model, cv2.resize(whole, size, interpolation=cv2.INTER_AREA), 1)
+        if len(found) and found[:, 2:4].max(axis=1).min() >= _BARELY_SEEN:
+            found[:, :14] *= factor
+            return found
+    return _at_every_scale(model, image, enlarge)
+
+
+def _at_every_scale(model: Path, image: np.ndarray, enlarge: float) -> np.ndarray:
     height, width = image.shape[:2]
     longest, shortest = max(width, height), min(width, height)
     scale = float(np.clip(enlarge * longest, _SMALLEST_SIDE, LARGEST_SIDE)) / longest
@@ -60,7 +76,7 @@ def _steadied(model: Path, image: np.ndarray, points: np.ndarray) -> np.ndarray:
     """Find the points again in an upright close-up of fixed size, and in its mirror image.
 
     YuNet's points drift with a face's size and tilt, and SFace's features with them, enough to
-    hide that two photos are copies. This costs a twentieth of describing the face.
+    hide that two photos are copies. This costs a seventh of describing the face.
     """
     picture, matrix = close_up(image, points)
     direct, mirrored = (
@@ -90,11 +106,13 @@ def candidates(model: Path, image: np.ndarray, scale: float, border: int = 0) ->
     blob[0, :, *inside] = image.transpose(2, 0, 1)[::-1]
     outputs = session(model, any_size=True).run(None, {"input": blob})
 
-    rows = []
+    rows = [np.empty((0, 15))]
     for level, stride in enumerate(_STRIDES):
         is_face, is_object, box, points = (output[0] for output in outputs[level::3])
         score = np.sqrt(is_face.clip(0, 1) * is_object.clip(0, 1))[:, 0]
         hits = np.flatnonzero(score >= _MIN_SCORE)
+        if not len(hits):
+            continue
         cell = np.column_stack(np.divmod(hits, width // stride)[::-1])
         extent = np.exp(box[hits, 2:]) * stride
         corner = (cell + box[hits, :2]) * stride - extent / 2 - border

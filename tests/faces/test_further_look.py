@@ -1,6 +1,3 @@
-import hashlib
-from dataclasses import replace
-
 import cv2
 import numpy as np
 import pytest
@@ -10,8 +7,7 @@ from facelib.faces import cache, yunet
 from facelib.faces.extract import extract
 from facelib.faces.further_look import calls_for_more, look_further
 from facelib.faces.photo import read_photo
-from facelib.faces.record import Faces, detected, overlap
-from facelib.faces.sface import SFace
+from facelib.faces.record import detected, overlap
 from facelib.faces.thumbnail import thumbnail_points
 
 
@@ -30,7 +26,7 @@ def saved(image, path):
 
 
 def first_look(sface, image):
-    return yunet.find_faces(sface.detector, image, enlarge=1, min_size=20)
+    return yunet.first_look(sface.detector, image, enlarge=1, min_size=20)
 
 
 @pytest.mark.parametrize("k", [1, 2, 3])
@@ -80,35 +76,3 @@ def test_a_face_in_a_part_of_a_large_face_is_a_repeat(sface, zoom, kept):
     final = look_further(sface.detector, image, first, enlarge=1, min_size=20)
     assert len(final) == kept
     assert final.boxes[[0, -1]].tolist() == boxes[[0, -1]].tolist()
-
-
-def test_a_cache_of_release_1_0_is_used_and_its_failures_are_put_right(
-    sface, orl, tmp_path, monkeypatch
-):
-    image = scene(orl.paths[0])
-    names = ["sure.png", "doubtful.bmp", "sideways.png", "short.jpg"]
-    images = [image, image, np.rot90(image), image]
-    paths = [saved(image, tmp_path / name) for image, name in zip(images, names, strict=True)]
-    paths[3].write_bytes(paths[3].read_bytes()[:-2])
-    found = replace(first_look(sface, image), features=np.ones((1, 128), "f4"))
-    records = [
-        found,
-        replace(found, scores=np.array([0.8], "f4")),
-        Faces(size=image.shape[:2], problem="no face found"),
-        Faces(problem="damaged image (image file is truncated)"),
-    ]
-    pipeline = (
-        "sface revision=2 yunet=49f000ec501fef24739071fc7e68267d32209045b6822c0c72dce1da25726f10 "
-        "sface=fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee "
-        "enlarge=1 min_size=20"
-    )
-    for path, record in zip(paths, records, strict=True):
-        sha256 = hashlib.sha256(path.read_bytes()).hexdigest()
-        key = hashlib.sha256(f"{pipeline}\0{sha256}".encode()).hexdigest()[:32]
-        cache.store({key: cache.encode(replace(record, sha256=sha256))})
-
-    for _ in range(2):
-        sure, doubtful, sideways, short = extract(paths, sface)
-        assert (sure.features == 1).all() and (doubtful.features == 1).all()
-        assert sideways.features[0] @ short.features[0] > 0.9
-        monkeypatch.setattr(SFace, "detect", None)  # The second time, all is cached.

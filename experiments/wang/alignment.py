@@ -6,17 +6,18 @@ import pandas as pd
 from experiments.face_sets import FaceSet
 from facelib.faces.extract import extract
 from facelib.faces.gabor import gist_descriptor
-from facelib.faces.gist import FacePatches, Gist, crop, fit_gist, fit_whitening
-from facelib.faces.lucas_kanade import PATCH, Aligner, rest_mesh, warp
+from facelib.faces.gist import FacePatches, crop, shipped_gist
+from facelib.faces.lucas_kanade import PATCH, MeshFitter, rest_mesh, warp
+from facelib.faces.whitening import fit_whitening
 
 
 def fit_meshes(faces: FaceSet, rows: np.ndarray) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """These faces' patches, and their meshes under each kind of alignment."""
-    aligner = Aligner(fit_gist(faces.photos.paths, found=faces.faces).template)
+    fitter = MeshFitter(shipped_gist().template)
     found = [faces.faces[row] for row in rows]
     cut = extract(faces.photos.take(rows).paths, FacePatches(), found=found)
     patches = np.concatenate([face.features for face in cut])
-    deformable = np.stack([aligner.fit(patch) for patch in patches])
+    deformable = np.stack([fitter.fit(patch) for patch in patches])
     none = np.broadcast_to(rest_mesh(), deformable.shape)
     return patches, {"none": none, "rigid": _rigid_part(deformable), "deformable": deformable}
 
@@ -32,7 +33,7 @@ def _rigid_part(meshes: np.ndarray) -> np.ndarray:
 def recognition(patches: np.ndarray, meshes: np.ndarray, names: np.ndarray) -> pd.DataFrame:
     """Rank all the other faces for each face, with plain and with whitened GIST."""
     plain = np.array([gist_descriptor(crop(*pair)) for pair in zip(patches, meshes, strict=True)])
-    whitened = Gist(np.empty(0), *fit_whitening(plain)).whiten(plain)
+    whitened = fit_whitening(plain)(plain)
     frames = []
     for features, X in (("gist-plain", plain), ("gist", whitened)):
         similarity = X @ X.T

@@ -15,7 +15,7 @@ from experiments.theme import RED
 from experiments.wang.database import Database
 from facelib.faces import gabor
 from facelib.faces.gist import FacePatches, Gist, crop
-from facelib.faces.lucas_kanade import PATCH, Aligner
+from facelib.faces.lucas_kanade import PATCH, MeshFitter
 from facelib.faces.photo import read_photo
 
 _INK = (240, 228, 66)
@@ -62,7 +62,7 @@ def picture(jpeg: bytes) -> np.ndarray:
 
 def stages(faces: FaceSet, gist: Gist, rows: Sequence[int]) -> Figure:
     """Figure 1(b): what each step of the `gist` pipeline makes of these faces."""
-    aligner = Aligner(gist.template)
+    aligner = MeshFitter(gist.template)
     columns = []
     for row in rows:
         image, face = read_photo(faces.photos.paths[row]), faces.faces[row]

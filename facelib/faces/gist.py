@@ -3,7 +3,7 @@
 import hashlib
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -13,13 +13,15 @@ import numpy as np
 from facelib.errors import InputError
 from facelib.faces import cache, gabor
 from facelib.faces.extract import extract
-from facelib.faces.lucas_kanade import TEMPLATE, Aligner, cut_patch, learn_template, warp
+from facelib.faces.lucas_kanade import TEMPLATE, MeshFitter, cut_patch, learn_template, warp
 from facelib.faces.record import Faces
 from facelib.faces.viola_jones import ViolaJones
+from facelib.faces.whitening import Whitening, fit_whitening
+
+SHIPPED = Path(__file__).with_name("gist.npz")
 
 _REVISION = 1
 _CROP = 0.8  # Of the detector's box.
-_DIMENSIONS = 200
 _TEMPLATE_PHOTOS = 150
 _WHITENING_PHOTOS = 3000
 
@@ -55,24 +57,23 @@ class Gist:
 
     def align(self, image: np.ndarray, faces: Faces) -> list[np.ndarray]:
         """The grey crops that are described."""
-        aligner = _aligner(self.template.tobytes())
+        fitter = _fitter(self.template.tobytes())
         patches = FacePatches().describe(image, faces)
-        return [crop(patch, aligner.fit(patch)) for patch in patches]
+        return [crop(patch, fitter.fit(patch)) for patch in patches]
 
     def describe(self, image: np.ndarray, faces: Faces) -> np.ndarray:
         plain = np.array([gabor.gist_descriptor(face) for face in self.align(image, faces)])
-        plain = plain.reshape(-1, gabor.DIMENSIONS)
-        return self.whiten(plain) if self.projection.size else plain
+        return self.whiten(plain.reshape(-1, gabor.DIMENSIONS))
 
     def whiten(self, plain: np.ndarray) -> np.ndarray:
-        features = (np.sqrt(plain) - self.mean) @ self.projection
-        return features / np.linalg.norm(features, axis=1, keepdims=True)
+        """This pipeline's embeddings, from those of `plain`."""
+        return Whitening(self.mean, self.projection)(plain) if self.projection.size else plain
 
 
 @lru_cache(maxsize=4)
-def _aligner(template: bytes) -> Aligner:
+def _fitter(template: bytes) -> MeshFitter:
     """Keyed by content, since a worker gets a new copy of the pipeline with each task."""
-    return Aligner(np.frombuffer(template, np.float32).reshape(TEMPLATE, TEMPLATE))
+    return MeshFitter(np.frombuffer(template, np.float32).reshape(TEMPLATE, TEMPLATE))
 
 
 class FacePatches(ViolaJones):
@@ -92,10 +93,21 @@ def crop(patch: np.ndarray, mesh: np.ndarray) -> np.ndarray:
     return warp(patch, mesh, gabor.SIZE, _CROP)
 
 
+@lru_cache(maxsize=1)
+def shipped_gist() -> Gist:
+    """A fixed template and whitening, which `experiments.shipped_gist` learns from LFW."""
+    with np.load(SHIPPED) as arrays:
+        return Gist(arrays["template"], arrays["mean"], arrays["levels"] * arrays["step"])
+
+
 def fit_gist(
-    paths: Sequence[Path], *, found: Sequence[Faces] | None = None, scheduler: str | None = None
+    paths: Sequence[Path],
+    *,
+    whiten: bool = True,
+    found: Sequence[Faces] | None = None,
+    scheduler: str | None = None,
 ) -> Gist:
-    """Learn the template and the whitening from these photos' faces, without labels.
+    """Learn the template, and unless told otherwise the whitening, from these photos' faces.
 
     ``found`` is each photo's faces, by default all that Viola-Jones finds. The result is cached,
     and depends on the photos' content but not on their names or order.
@@ -106,38 +118,23 @@ def fit_gist(
     if not distinct:
         raise InputError("Viola-Jones found no face in these photos")
     # The order of the hashes is a random sample that needs no seed.
-    rows = [distinct[sha256] for sha256 in sorted(distinct)[:_WHITENING_PHOTOS]]
-    paths, found = [paths[row] for row in rows], [found[row] for row in rows]
+    sample = sorted(distinct)[: _WHITENING_PHOTOS if whiten else _TEMPLATE_PHOTOS]
+    paths, found = [paths[distinct[s]] for s in sample], [found[distinct[s]] for s in sample]
     inputs = b"".join(faces.sha256.encode() + faces.boxes.tobytes() for faces in found)
-    key = f"gist fit revision={_REVISION} {hashlib.sha256(inputs).hexdigest()}"
+    key = f"gist fit revision={_REVISION} whiten={whiten} {hashlib.sha256(inputs).hexdigest()}"
     if stored := cache.load([key]):
         return Gist(**np.load(io.BytesIO(stored[key])))
 
     largest = [faces.take([0]) for faces in found[:_TEMPLATE_PHOTOS]]
     patches = extract(paths[:_TEMPLATE_PHOTOS], FacePatches(), found=largest, scheduler=scheduler)
-    template = learn_template(list(_features(patches)))
-    plain = extract(paths, Gist(template), found=found, scheduler=scheduler)
-    mean, projection = fit_whitening(_features(plain))
+    gist = Gist(learn_template(list(_features(patches))))
+    if whiten:
+        whitening = fit_whitening(_features(extract(paths, gist, found=found, scheduler=scheduler)))
+        gist = Gist(gist.template, whitening.mean, whitening.projection)
     stream = io.BytesIO()
-    np.savez(stream, template=template, mean=mean, projection=projection)
+    np.savez(stream, **asdict(gist))
     cache.store({key: stream.getvalue()})
-    return Gist(template, mean, projection)
-
-
-def fit_whitening(plain: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The mean and the ridge-whitened principal components of square-root GIST."""
-    from sklearn.utils.extmath import randomized_svd  # Workers never need this slow import.
-
-    roots = np.sqrt(plain)
-    # Noisy copies top up a small sample, so that later faces still get every dimension.
-    copies = np.resize(roots, (max(2 * _DIMENSIONS - len(roots), 0), roots.shape[1]))
-    sample = np.vstack([roots, copies + np.random.default_rng(0).normal(0, 1e-3, copies.shape)])
-    mean = sample.mean(axis=0)
-    _, spread, components = randomized_svd(sample - mean, _DIMENSIONS, n_iter=4, random_state=0)
-    # Whitening as many directions as there are faces would put them all equally far apart.
-    ridge = spread[min(len(roots) // 4, _DIMENSIONS - 1)]
-    projection = components.T / np.hypot(spread, ridge)
-    return mean.astype(np.float32), np.ascontiguousarray(projection, np.float32)
+    return gist
 
 
 def _features(photos: list[Faces]) -> np.ndarray:

@@ -66,7 +66,7 @@ class _Level:
     restoring: np.ndarray
 
 
-class Aligner:
+class MeshFitter:
     """Fits the mesh of a (TEMPLATE, TEMPLATE) template to patches."""
 
     def __init__(self, template: np.ndarray) -> None:
@@ -94,8 +94,8 @@ def learn_template(patches: Sequence[np.ndarray]) -> np.ndarray:
     images = [_even_light(patch) for patch in patches]
     template = _symmetric_mean(images, np.stack([rest_mesh()] * len(images)))
     for _ in range(_ROUNDS):
-        aligner = Aligner(template)
-        meshes = np.stack([aligner.fit(patch) for patch in patches])
+        fitter = MeshFitter(template)
+        meshes = np.stack([fitter.fit(patch) for patch in patches])
         # Without this the template would drift and shrink from round to round.
         meshes -= meshes.mean(axis=0) - rest_mesh()
         template = _symmetric_mean(images, meshes)

@@ -38,7 +38,8 @@ def find_faces(photos: Photos, features: PathLike = "sface") -> tuple[pd.DataFra
     photos
         A photo, a folder, a CSV file or data frame with the column ``photo``, or a list of paths.
     features
-        As for `clean_photos`. ``"gist"`` adapts to these photos, so two calls do not compare.
+        ``"sface"``, ``"gist"``, ``"gist-plain"`` or the path of an ONNX file. Nothing is learnt
+        from the photos, so the embeddings of two calls compare.
 
     Returns
     -------
@@ -48,8 +49,7 @@ def find_faces(photos: Photos, features: PathLike = "sface") -> tuple[pd.DataFra
     X
         The (n, d) embeddings. Both are cached, and a photo without a face gets a warning.
     """
-    listed = list_photos(photos)
-    return faces_or_warnings(listed, prepare(os.fspath(features), [p for p, _ in listed], {}))
+    return faces_or_warnings(list_photos(photos), prepare(os.fspath(features), [], {}))
 
 
 def face_table(listed: Sequence[tuple[Path, str]], prepared: Prepared) -> FaceTable:

@@ -1,5 +1,5 @@
 import pickle
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 
 import numpy as np
 import pytest
@@ -8,7 +8,8 @@ from PIL import Image
 from facelib.errors import InputError
 from facelib.faces import cache
 from facelib.faces.extract import extract
-from facelib.faces.gist import Gist, fit_gist, fit_whitening
+from facelib.faces.gist import Gist, fit_gist
+from facelib.faces.whitening import fit_whitening
 
 
 @pytest.fixture(scope="module")
@@ -64,6 +65,6 @@ def test_no_face_is_an_input_error(tmp_path):
 def test_whitening_evens_out_the_leading_directions():
     spread = np.r_[np.geomspace(0.1, 0.02, 10), np.full(290, 1e-3)]
     roots = 1 + spread * np.random.default_rng(0).normal(size=(900, 300))
-    mean, projection = fit_whitening(roots**2)
+    mean, projection = astuple(fit_whitening(roots**2))
     leading = (roots - mean) @ projection[:, :10]
     np.testing.assert_allclose(leading.T @ leading, np.eye(10), atol=0.01)

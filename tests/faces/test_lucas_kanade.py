@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from facelib.faces.lucas_kanade import PATCH, Aligner, cut_patch, learn_template, rest_mesh, warp
+from facelib.faces.lucas_kanade import PATCH, MeshFitter, cut_patch, learn_template, rest_mesh, warp
 
 CENTRE = (PATCH - 1) / 2
 PIXELS = np.stack(np.meshgrid(np.arange(PATCH), np.arange(PATCH)), axis=-1).astype(np.float32)
@@ -31,7 +31,7 @@ def bend(points):
 
 @pytest.fixture(scope="module")
 def aligner():
-    return Aligner(learn_template([texture()]))
+    return MeshFitter(learn_template([texture()]))
 
 
 def test_a_known_similarity_is_recovered_under_uneven_light(aligner):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import csv
 import hashlib
 import io
@@ -9,7 +10,7 @@ import os
 import re
 import shutil
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeAlias, Union
@@ -67,6 +68,11 @@ def folder_name(name: str) -> str:
     part = re.sub(r'[<>:"/\\|?*\x00-\x1f\ud800-\udfff]', "_", name)
     part = part.encode()[:200].decode(errors="ignore").strip(" .")
     return f"_{part}" if not part or _WINDOWS_DEVICE.match(part) else part
+
+
+def on_disk(name: str) -> str:
+    """A name or a path that is written as UTF-8, whatever the locale."""
+    return os.fsdecode(name.encode(errors="surrogateescape"))
 
 
 def write_csv(frame: pd.DataFrame, target: Path | IO[str], *, header: bool = True) -> None:
@@ -131,17 +137,7 @@ def read_csv(path: Path, required: Sequence[str], *, comments: bool = False) -> 
     """
     import pandas as pd
 
-    text = read_text(path)
-    for delimiter in ",;\t":
-        lines = io.StringIO(text, newline="")
-        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-        if header := _find_header(reader, required):
-            break
-    else:
-        raise InputError(
-            f"{path}: no header row with the columns {', '.join(required)}, "
-            "separated by commas, semicolons or tabs"
-        )
+    _, header, reader = _at_header(path, read_text(path), required)
     if twice := sorted({name for name in header if name and header.count(name) > 1}):
         raise InputError(f"{path}: the column {twice[0]!r} appears twice")
     needed = 1 + max(header.index(name) for name in required)
@@ -162,16 +158,58 @@ def read_csv(path: Path, required: Sequence[str], *, comments: bool = False) -> 
     return frame[[name for name in header if name]]
 
 
+def csv_columns(path: Path, required: Sequence[str]) -> list[str]:
+    """The header that `read_csv` would find; empty if there is none."""
+    found = _find_header(read_text(path), required)
+    return found[1] if found else []
+
+
+def add_csv_row(path: Path, row: Mapping[str, str], column: Callable[[str], str] = str) -> None:
+    """Add a row to a table that users edit, and keep every byte of theirs.
+
+    The row follows the file's own separator and order, and columns that it lacks join its header.
+    The table must have the row's first column. ``column`` gives the key for a name in the header.
+    """
+    text = read_text(path) if path.exists() else ",".join(row) + "\n"
+    delimiter, header, reader = _at_header(path, text, list(row)[:1])
+    keys = [column(name) for name in header]
+    lines = io.StringIO(text, newline="").readlines()
+    if missing := [key for key in row if key not in keys]:
+        names = lines[reader.line_num - 1].rstrip("\r\n")
+        rest = lines[reader.line_num - 1][len(names) :]
+        lines[reader.line_num - 1] = delimiter.join([names, *missing]) + rest
+    end = "\r\n" if lines[0].endswith("\r\n") else "\n"
+    if not lines[-1].endswith(("\r", "\n")):
+        lines.append(end)
+    marked = path.exists() and path.read_bytes().startswith(codecs.BOM_UTF8)
+    encoding = "utf-8-sig" if marked else "utf-8"
+    with replacing(path) as draft, draft.open("w", encoding=encoding, newline="") as stream:
+        stream.writelines(lines)
+        cells = [_FORMULA.sub("'", row.get(key, "")) for key in (*keys, *missing)]
+        csv.writer(stream, delimiter=delimiter, lineterminator=end).writerow(cells)
+
+
 def _column_names(row: list[str]) -> list[str]:
     return [cell.strip().lower() for cell in row]
 
 
-def _find_header(reader: Iterator[list[str]], required: Sequence[str]) -> list[str] | None:
-    for _ in range(_HEADER_WITHIN_ROWS):
-        try:
-            names = _column_names(next(reader, []))
-        except csv.Error:
-            continue
-        if set(required) <= set(names):
-            return names
+def _at_header(path: Path, text: str, required: Sequence[str]) -> tuple[str, list[str], Any]:
+    if found := _find_header(text, required):
+        return found
+    raise InputError(
+        f"{path}: no header row with the columns {', '.join(required)}, "
+        "separated by commas, semicolons or tabs"
+    )
+
+
+def _find_header(text: str, required: Sequence[str]) -> tuple[str, list[str], Any] | None:
+    """The separator, the header, and a CSV reader that stands just below it."""
+    for delimiter in ",;\t":
+        lines = io.StringIO(text, newline="")
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+        for _ in range(_HEADER_WITHIN_ROWS):
+            with suppress(csv.Error):
+                names = _column_names(next(reader, []))
+                if set(required) <= set(names):
+                    return delimiter, names, reader
     return None

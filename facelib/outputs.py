@@ -15,7 +15,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple, TypeAlias
 
 from facelib.errors import InputError
-from facelib.files import replacing, sha256_of
+from facelib.files import on_disk, replacing, sha256_of
 from facelib.swap import link_rest, swap
 
 LEDGER = ".facelib-written"
@@ -51,8 +51,7 @@ class Output:
                 self._remember({file: _Entry(source, hashes)})
 
     def path(self, file: str) -> Path:
-        """Names are written as UTF-8 whatever the locale."""
-        return self.folder / os.fsdecode(file.encode(errors="surrogateescape"))
+        return self.folder / on_disk(file)
 
     def files(self, source: str | None = None) -> set[str]:
         """The files that facelib wrote here, from that source or from any."""
@@ -150,13 +149,18 @@ class Output:
             yield draft
             draft.adopt(set(draft._on_disk()) - {LEDGER}, source)
             old = self.files()
-            self.check(old | draft.files(), source)
+            self.check(old | self._unless_respelt(draft.files(), old), source)
             ours = {self.path(file).relative_to(self.folder) for file in (*old, LEDGER)}
             if not (beside and link_rest(home, draft.folder, ours) and swap(home, draft.folder)):
                 self._move_in(draft, source)
             self._entries, self._lines = draft._entries, draft._lines
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
+
+    def _unless_respelt(self, new: set[str], old: set[str]) -> set[str]:
+        """Where the disk ignores case, an old file also answers to a new spelling of its name."""
+        places = {_place(self.path(file)) for file in old} - {None}
+        return {file for file in new if _place(self.path(file)) not in places}
 
     def _move_in(self, draft: "Output", source: str) -> None:
         old = self.files()
@@ -234,6 +238,14 @@ def write_file(
 ) -> None:
     """Write one file, such as a report, if `check_file` allows it."""
     check_file(path, source, earlier=earlier).write({path.name: content}, source)
+
+
+def _place(path: Path) -> tuple[int, int] | None:
+    """What two spellings of one file have in common."""
+    try:
+        return path.lstat().st_dev, path.lstat().st_ino
+    except OSError:
+        return None
 
 
 def _digest(text: str) -> str:

@@ -76,6 +76,14 @@ def test_a_whole_output_is_replaced_around_the_users_files(tmp_path, monkeypatch
     assert stat.S_IMODE(out.stat().st_mode) == 0o750
 
 
+def test_a_file_may_be_respelt_where_the_disk_ignores_case(tmp_path):
+    out = tmp_path / "out"
+    Output(out).write({"ann/1": b"old"})
+    (out / "Ann").symlink_to("ann")  # As on such a disk, both spellings lead to the one file.
+    assert Output(out).objection("Ann/1")
+    assert Output(out)._unless_respelt({"Ann/1", "Bob/1"}, {"ann/1"}) == {"Bob/1"}
+
+
 def test_a_lone_file_of_an_earlier_release_counts_as_ours_once(tmp_path):
     path, earlier = tmp_path / "report.html", lambda content: content.startswith(b"facelib")
     path.write_bytes(b"my thesis")

@@ -24,6 +24,7 @@ class Reply:
     body: bytes | dict | list = b""
     status: int = 200
     headers: dict = field(default_factory=dict)  # A value of None leaves that header out.
+    seconds: float = 0  # How long it takes, on the client's clock.
 
 
 class Wiki:
@@ -40,7 +41,7 @@ class Wiki:
         self.throttles_originals = False
         # Replies to give before any other. None stands for the normal answer.
         self.api_script, self.file_script = [], []
-        self.queries, self.downloads, self.agents = [], [], set()
+        self.queries, self.pages, self.downloads, self.agents = [], [], [], set()
         self.now, self.times = 0.0, []  # The client's clock, and its reading at each request.
 
     def add_article(self, title, photos):
@@ -81,6 +82,11 @@ class Wiki:
             self.queries.append(dict(parse_qsl(url.query)))
             scripted = self.api_script.pop(0) if self.api_script else None
             reply = self._api(self.queries[-1]) if scripted is None else scripted
+        elif page := re.fullmatch(r"/w/rest.php/v1/page/([^/]+)/html", url.path):
+            title = unquote(page[1]).replace("_", " ")
+            self.pages.append(title)
+            html = self.articles.get(self.redirects.get(title, title))
+            reply = Reply(status=404) if html is None else html.encode()
         else:
             name = unquote(url.path.removeprefix("/files/"))
             self.downloads.append(name)
@@ -88,7 +94,9 @@ class Wiki:
                 return Reply(status=429, headers={"Retry-After": 600})
             scripted = self.file_script.pop(0) if self.file_script else None
             reply = self.files.get(name, self.photo(name)) if scripted is None else scripted
-        return reply if isinstance(reply, Reply) else Reply(reply)
+        reply = reply if isinstance(reply, Reply) else Reply(reply)
+        self.now += reply.seconds
+        return reply
 
     def _api(self, asked):
         if asked["action"] == "parse":

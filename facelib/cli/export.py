@@ -1,11 +1,13 @@
 """``facelib export``: a gallery's named faces as a folder for each name."""
 
 import argparse
-import inspect
+import re
 import sys
 from pathlib import Path
 
+from facelib.gallery.export import export, left_out_lines
 from facelib.gallery.export.layout import MANIFEST
+from facelib.gallery.export.options import export_options
 from facelib.gallery.gallery import open_gallery
 
 
@@ -18,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         dest="kind",
         choices=["crops", "aligned", "photos"],
         default="crops",
-        help="crops with a margin (the default), aligned crops, or copies of the whole photos",
+        help="crops with a margin (the default), aligned crops, or the whole photos without tags",
     )
     add("--margin", type=float, help="share of the box added on each side of a crop (default 0.25)")
     add(
@@ -52,13 +54,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    export = open_gallery(args.gallery).export
-    manifest = export(
-        **{name: getattr(args, name) for name in inspect.signature(export).parameters}
-    )
-    for reason, count in manifest.attrs["left_out"].items():
-        flag = f"--{reason.strip('`').replace('_', '-').replace('=', ' ')}"
-        print(f"Faces left out: {count:,} ({flag if '`' in reason else reason})", file=sys.stderr)
+    options = export_options(vars(args))
+    stored, *others = (open_gallery(path).stored for path in (args.gallery, *(args.exclude or [])))
+    manifest = export(stored, args.out, options, others, args.photos)
+    for line in left_out_lines(manifest):
+        line = re.sub(r"`(\w+)=(.*)`", lambda m: f"--{m[1].replace('_', '-')} {m[2]}", line)
+        print(line, file=sys.stderr)
     if args.split:
         sides = manifest["split"].value_counts()
         print(*(f"Faces in {side}/: {n:,}." for side, n in sides.items()), file=sys.stderr)

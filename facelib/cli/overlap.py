@@ -8,7 +8,6 @@ import pandas as pd
 
 from facelib.files import write_csv
 from facelib.gallery.gallery import open_gallery
-from facelib.gallery.overlap import overlap
 
 _COLUMNS = ["shared", "name", "other_name", "similarity", "photo", "other_photo"]
 
@@ -20,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    found = overlap(open_gallery(args.gallery), args.other)
+    found = open_gallery(args.gallery).overlap(args.other)
     table = pd.concat([found.people.assign(shared="person"), found.photos.assign(shared="photo")])
     write_csv(table[_COLUMNS], sys.stdout)
     people, photos = found.people["name"].nunique(), found.photos["photo"].nunique()

@@ -1,6 +1,7 @@
 """The gallery as users hold it."""
 
 import os
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -19,9 +20,10 @@ from facelib.gallery import corrections as log
 from facelib.gallery import pictures
 from facelib.gallery.decide import changes, decide, survey
 from facelib.gallery.decisions import decisions_about
-from facelib.gallery.export import export
+from facelib.gallery.export import export, left_out_lines
+from facelib.gallery.export.options import export_options
 from facelib.gallery.name import name
-from facelib.gallery.overlap import overlap
+from facelib.gallery.overlap import Overlap, overlap
 from facelib.gallery.run import run_clean
 from facelib.gallery.selection import Rows
 from facelib.gallery.stamp import file_state
@@ -88,15 +90,81 @@ class Gallery:
         return _for_user(self.stored.changes)
 
     name = name
-    export = export
-    overlap = overlap
 
-    def show(self, which: Which | None = None, *, limit: int = 120) -> pictures.Pictures:
+    def export(
+        self,
+        out: PathLike,
+        *,
+        kind: str = "crops",
+        margin: float | None = None,
+        size: int | None = None,
+        min_confidence: float = 0,
+        min_size: int = 0,
+        min_sharpness: float | None = None,
+        max_yaw: float | None = None,
+        min_detector_score: float | None = None,
+        no_duplicates: bool = False,
+        min_per_name: int | None = None,
+        max_per_name: int | None = None,
+        exclude: "Gallery | PathLike | Sequence[Gallery | PathLike] | None" = None,
+        split: float | None = None,
+        split_by: str = "name",
+        pairs: int | None = None,
+        seed: int = 0,
+        photos: PathLike | None = None,
+    ) -> pd.DataFrame:
+        """Write the named faces into a folder per name, with a card; return the manifest.
+
+        A name that two people claim waits until you settle it. The manifest's ``attrs`` count
+        what was left out, as ``left_out`` and ``names_left_out``.
+
+        Parameters
+        ----------
+        out
+            A new folder, or this gallery's earlier export to replace.
+        kind, margin, size
+            ``"crops"`` with a margin, ``"aligned"`` crops or whole ``"photos"`` without their
+            tags; a crop's longer side.
+        min_confidence, min_size, min_sharpness, max_yaw, min_detector_score
+            Limits on the columns of `faces`.
+        no_duplicates
+            Keep only the largest of each set of copies.
+        min_per_name, max_per_name
+            Leave out names with fewer faces; keep at most so many.
+        exclude
+            Leave out the `overlap` with these galleries.
+        split, split_by
+            The share for ``test/``: of the faces of each ``"name"``, or of the ``"people"``.
+        pairs
+            Write this many verification pairs in LFW's format.
+        seed
+            Decides the split, the cap and the pairs.
+        photos
+            Where the photos are now, if they moved.
+        """
+        options = export_options(locals())
+        if exclude is None:
+            exclude = []
+        others = exclude if isinstance(exclude, list | tuple) else [exclude]
+        manifest = export(_snapshot(self), out, options, [*map(_snapshot, others)], photos)
+        for line in left_out_lines(manifest):
+            print(line, file=sys.stderr)
+        return manifest
+
+    def overlap(self, other: "Gallery | PathLike") -> Overlap:
+        """The ``people`` and the ``photos`` that are also in another gallery, or in its folder.
+
+        People are matched by their faces, whatever their names, and photos by their pixels. Both
+        galleries must come from the same model. ``export(out, exclude=other)`` leaves these out.
+        """
+        return overlap(_snapshot(self), _snapshot(other))
+
+    def show(self, which: Which | None = None, *, limit: int = 120) -> pictures.Shown:
         """Pictures of a name's faces, or of rows of `faces`, `changes` or `name`'s answer.
 
         A solid red box marks a stranger, and a dashed one a renamed face.
         """
-        return pictures.show(self, which, limit)
+        return pictures.show(self.stored, which, limit)
 
     def correct(self, rows: Which, name: str, *, owner: bool = False) -> pd.DataFrame:
         """Give rows of `faces` this ``name``, or ``""`` for nobody listed; return the changes.
@@ -170,7 +238,7 @@ class Gallery:
         )
 
     def _repr_html_(self) -> str:
-        return pictures.overview(self)
+        return pictures.overview(self.stored)
 
 
 def clean_photos(

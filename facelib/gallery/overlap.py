@@ -1,11 +1,7 @@
 """The people and the photos that two galleries share, whatever each calls them."""
 
-from __future__ import annotations
-
-import os
 import warnings
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -13,14 +9,12 @@ import pandas as pd
 from facelib.clean.scale import Scale
 from facelib.errors import InputError
 from facelib.faces.crawl import BOX
-from facelib.files import PathLike
 from facelib.gallery.copies import find_copies
 from facelib.gallery.corrections import stand_in_hash
+from facelib.gallery.store import Stored
+from facelib.gallery.thumbnails import read_thumbnails
 from facelib.search.features import unit_rows
 from facelib.search.neighbors import nearest
-
-if TYPE_CHECKING:
-    from facelib.gallery.gallery import Gallery
 
 SAME_PERSON = 0.64
 """The least `similarity` of a shared person. It is the middle of the best range that
@@ -39,10 +33,12 @@ class Overlap:
     ----------
     people
         ``name``, ``other_name``, their ``faces`` and ``other_faces``, and ``similarity``, which
-        is about 1 for one person and 0 for two.
+        is about 1 for one person and 0 for two. ``other_name`` is empty for someone who has no
+        name in the other gallery.
     photos
         ``photo`` and ``other_photo``, which are one file or show copies of one face, with that
-        face's ``name`` and ``other_name``.
+        face's ``name`` and ``other_name``. Every shared photo of either gallery has a row, but
+        among many copies not every pair has.
     """
 
     people: pd.DataFrame
@@ -57,30 +53,32 @@ class Overlap:
         return f"<p>{repr(self)[1:-1]}</p>{''.join(tables)}"
 
 
-def overlap(gallery: Gallery, other: Gallery | PathLike) -> Overlap:
-    """The ``people`` and the ``photos`` that are also in another gallery, or in its folder.
-
-    People are matched by their faces, whatever their names, and photos by their pixels. Both
-    galleries must come from the same model. ``export(out, exclude=other)`` leaves these out.
-    """
-    from facelib.gallery.gallery import Gallery, open_gallery
-
-    if isinstance(other, str | os.PathLike):
-        other = open_gallery(other)
-    if not isinstance(other, Gallery):
-        raise InputError(f"expected a gallery or its folder, not a {type(other).__name__}")
-    _check_models(gallery, other)
-    sides = [(side.stored.faces["name"].to_numpy(), side.embeddings) for side in (gallery, other)]
+def overlap(stored: Stored, other: Stored) -> Overlap:
+    """Match people by their faces, and photos by their pixels."""
+    _check_models(stored, other)
     # The gallery with more people knows better how alike two of them are.
-    scale = max(gallery.stored, other.stored, key=lambda side: side.faces["name"].nunique()).scale
-    people = match_people(*sides[0], *sides[1], scale)
+    scale = max(stored, other, key=lambda side: side.faces["name"].nunique()).scale
     if not scale.tells_people_apart:
         warnings.warn(
             "these features hardly tell people apart, so the shared people are unreliable",
-            stacklevel=2,
+            stacklevel=3,
         )
-    people = people[people["similarity"] >= SAME_PERSON].reset_index(drop=True)
-    return Overlap(people, _shared_photos(gallery, other))
+    return Overlap(_shared_people(stored, other, scale), _shared_photos(stored, other))
+
+
+def _shared_people(stored: Stored, other: Stored, scale: Scale) -> pd.DataFrame:
+    """Our names against theirs, and those that find none against their unnamed people."""
+    ours, theirs = (side.faces["name"].to_numpy(object) for side in (stored, other))
+    named = match_people(ours, stored.embeddings, theirs, other.embeddings, scale)
+    named = named[named["similarity"] >= SAME_PERSON]
+
+    person = other.faces["person"].to_numpy()
+    strangers = np.where(person >= 0, person, -1 - np.arange(len(person))).astype(str)
+    strangers = np.where(theirs == "", strangers, "")
+    unmatched = np.where(stored.faces["name"].isin(named["name"]), "", ours)
+    unnamed = match_people(unmatched, stored.embeddings, strangers, other.embeddings, scale)
+    unnamed = unnamed[unnamed["similarity"] >= SAME_PERSON].drop_duplicates("name")
+    return pd.concat([named, unnamed.assign(other_name="")], ignore_index=True).infer_objects()
 
 
 def match_people(
@@ -118,8 +116,7 @@ def _means(names: np.ndarray, X: np.ndarray, scale: Scale) -> tuple[np.ndarray, 
     return groups.mean().to_numpy(), groups.size()
 
 
-def _check_models(gallery: Gallery, other: Gallery) -> None:
-    ours, theirs = gallery.stored, other.stored
+def _check_models(ours: Stored, theirs: Stored) -> None:
     problem = ""
     if ours.pipeline != theirs.pipeline:
         models = [side.features or side.pipeline for side in (ours, theirs)]
@@ -127,43 +124,45 @@ def _check_models(gallery: Gallery, other: Gallery) -> None:
         if models[0] == models[1]:
             problem = f"two {'fits' if ours.fitted else 'versions'} of {models[0]}"
     elif not ours.features:  # Embeddings do not name their model, but a face in both betrays it.
-        tables = (_identified(side)[["sha256", *BOX]].reset_index() for side in (gallery, other))
-        both = pd.merge(*tables, on=["sha256", *BOX]).query("sha256 != ''")
+        key = ["sha256", *BOX]
+        tables = (_identified(side)[key].drop_duplicates().reset_index() for side in (ours, theirs))
+        both = pd.merge(*(table[table["sha256"] != ""] for table in tables), on=key)
         A, B = ours.embeddings[both["index_x"]], theirs.embeddings[both["index_y"]]
         if len(both) and np.median(np.vecdot(ours.scale.embed(A), ours.scale.embed(B))) < 0.5:
             problem = "the same faces have other embeddings"
     if problem:
         raise InputError(
-            f"{gallery.folder} and {other.folder} were made with different models ({problem}), "
+            f"{ours.folder} and {theirs.folder} were made with different models ({problem}), "
             "so their faces cannot be compared. Run `clean_photos` on both with the same "
             'model, such as `features="sface"`'
         )
 
 
-def _identified(gallery: Gallery) -> pd.DataFrame:
+def _identified(stored: Stored) -> pd.DataFrame:
     """The faces, with no hash for a photo that was never seen: its stand-in is only its path."""
-    faces = gallery.stored.faces
+    faces = stored.faces
     real = faces["sha256"] != faces["photo"].map(stand_in_hash)
     return faces.assign(sha256=faces["sha256"].where(real, ""))
 
 
-def _shared_photos(gallery: Gallery, other: Gallery) -> pd.DataFrame:
-    sides, n = (gallery, other), len(gallery.embeddings)
+def _shared_photos(stored: Stored, other: Stored) -> pd.DataFrame:
+    sides, n = (stored, other), len(stored.embeddings)
     faces = pd.concat([_identified(side) for side in sides], ignore_index=True)
     faces["group"] = find_copies(
         faces,
         np.vstack([side.embeddings for side in sides]),
-        np.vstack([side.stored.points for side in sides]),
-        [small for side in sides for small in side.thumbnails(np.arange(len(side.embeddings)))],
+        np.vstack([side.points for side in sides]),
+        [small for side in sides for small in read_thumbnails(side, range(len(side.faces)))],
         boundary=n,
     )
     found = []
     for key, missing in (("group", -1), ("sha256", "")):
         rows = faces.loc[faces[key] != missing, [key, "photo", "name"]]
-        theirs = rows[rows.index >= n].rename(
-            columns={"photo": "other_photo", "name": "other_name"}
-        )
-        found.append(rows[rows.index < n].merge(theirs, on=key).drop(columns=key))
-    found[0] = found[0].sort_values("name", key=lambda name: name == "", kind="stable")
+        rows = rows.sort_values("name", key=lambda name: name == "", kind="stable")
+        ours = rows[rows.index < n]
+        theirs = rows[rows.index >= n].set_axis([key, "other_photo", "other_name"], axis=1)
+        # Each photo is set against one of the other side, or a video's frames would give n² rows.
+        found.append(ours.merge(theirs.drop_duplicates(key), on=key).drop(columns=key))
+        found.append(ours.drop_duplicates(key).merge(theirs, on=key).drop(columns=key))
     pairs = pd.concat(found).drop_duplicates(["photo", "other_photo"])
     return pairs.sort_values(["photo", "other_photo"], ignore_index=True)

@@ -1,11 +1,9 @@
 """A gallery and its faces as pictures in a notebook's cell."""
 
-from __future__ import annotations
-
 import base64
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import jinja2
 import numpy as np
@@ -14,18 +12,16 @@ import pandas as pd
 from facelib.faces.crawl import BOX
 from facelib.gallery.plots import plots_html
 from facelib.gallery.selection import Rows, rows_of, spelt
+from facelib.gallery.store import Stored
 from facelib.gallery.summary import summary
-from facelib.gallery.thumbnails import cut_thumbnails
+from facelib.gallery.thumbnails import cut_thumbnails, read_thumbnails
 from facelib.search.features import as_count
-
-if TYPE_CHECKING:
-    from facelib.gallery.gallery import Gallery
 
 _NAMES_SHOWN, _FACES_PER_NAME, _FINDINGS_SHOWN = 20, 6, 10
 
 
 @dataclass(frozen=True)
-class Pictures:
+class Shown:
     """Faces that a notebook draws."""
 
     faces: int
@@ -35,8 +31,8 @@ class Pictures:
         return self.html
 
 
-def show(gallery: Gallery, which: str | Rows | None, limit: int) -> Pictures:
-    faces = gallery.faces
+def show(stored: Stored, which: str | Rows | None, limit: int) -> Shown:
+    faces = stored.faces
     if isinstance(which, str):
         name = spelt(which, [*faces["given_name"].unique(), *faces["name"].unique(), ""])
         rows = faces[(faces["name"] == name) | (faces["given_name"] == name)]
@@ -44,39 +40,39 @@ def show(gallery: Gallery, which: str | Rows | None, limit: int) -> Pictures:
         rows = rows.iloc[np.argsort(rows["name"].to_numpy() != name, kind="stable")]
     else:
         rows = faces if which is None else rows_of(faces, which)
-    cards = _cards(gallery, rows[: as_count(limit, "`limit`")])
-    return Pictures(len(rows), _render(cards=cards, more=len(rows) - len(cards), overview=None))
+    cards = _cards(stored, rows[: as_count(limit, "`limit`")])
+    return Shown(len(rows), _render(cards=cards, more=len(rows) - len(cards), overview=None))
 
 
-def overview(gallery: Gallery) -> str:
-    faces = gallery.faces
+def overview(stored: Stored) -> str:
+    faces = stored.faces
     counts = faces.loc[faces["name"] != "", "name"].value_counts()
     names = sorted(counts.index[:_NAMES_SHOWN], key=str.casefold)
     few = faces[faces["name"].isin(names)].sort_values("confidence", ascending=False, kind="stable")
-    cards = _cards(gallery, few.groupby("name").head(_FACES_PER_NAME))
+    cards = _cards(stored, few.groupby("name").head(_FACES_PER_NAME))
     parts = {
-        "title": gallery.folder.name,
-        "lines": summary(gallery.stored),
-        "findings": gallery.findings[:_FINDINGS_SHOWN].to_dict("records"),
+        "title": stored.folder.name,
+        "lines": summary(stored),
+        "findings": stored.findings[:_FINDINGS_SHOWN].to_dict("records"),
         "names": [(n, counts[n], [card for card in cards if card["name"] == n]) for n in names],
         "plots": plots_html(faces),
     }
     return _render(overview=parts, more=len(counts) - len(names))
 
 
-def _cards(gallery: Gallery, rows: pd.DataFrame) -> list[dict[str, Any]]:
+def _cards(stored: Stored, rows: pd.DataFrame) -> list[dict[str, Any]]:
     """What is drawn of each row. A face that is not the gallery's is cut from its photo."""
-    faces, key = gallery.faces, ["photo", *BOX]
+    faces, key = stored.faces, ["photo", *BOX]
     rows = rows.dropna(subset=key).astype(dict.fromkeys(BOX, int))
     place = rows[key].merge(faces[key].reset_index(), how="left")["index"]
     ours, thumbnails = place.notna().to_numpy(), np.full(len(rows), b"", object)
-    thumbnails[ours] = gallery.thumbnails(place[ours].to_numpy(int))
+    thumbnails[ours] = read_thumbnails(stored, place[ours].to_numpy(int))
     thumbnails[~ours] = cut_thumbnails(rows[~ours], Path.cwd())
-    stored = faces.reindex(place).to_dict("records")
-    stored = [{k: "" if pd.isna(v) else v for k, v in face.items()} for face in stored]
+    known = faces.reindex(place).to_dict("records")
+    known = [{k: "" if pd.isna(v) else v for k, v in face.items()} for face in known]
     return [
         face | row | {"jpeg": base64.b64encode(jpeg).decode()}
-        for face, row, jpeg in zip(stored, rows.to_dict("records"), thumbnails, strict=True)
+        for face, row, jpeg in zip(known, rows.to_dict("records"), thumbnails, strict=True)
     ]
 
 

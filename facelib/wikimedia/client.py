@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Iterator
 from time import monotonic, sleep
 from typing import Any
+from urllib.parse import quote, urljoin
 
 import requests
 import urllib3
@@ -19,6 +20,7 @@ from facelib.errors import InputError, Unavailable
 from facelib.wikimedia.text import plain_text
 
 PAUSE = 0.3  # Seconds between requests: Wikimedia allows 200 a minute.
+SLOW_REPLY, PAUSE_AFTER_SLOW = 1.0, 5.0  # Seconds: an API reply so slow asks for so long a rest.
 LAG_WAIT = 5.0  # Seconds: the least that Wikimedia asks of a client that it turns away.
 LONGEST_WAIT = 120.0
 LONGEST_WAIT_FOR_ORIGINAL = 15.0
@@ -98,7 +100,7 @@ class Client:
         # Requests would read the body of a redirect to its end, however long.
         self._session.hooks["response"].append(lambda r, **_: r.close() if r.is_redirect else None)
         self._session.headers["User-Agent"] = f"facelib/{__version__} ({contact})"
-        self._last_request = -PAUSE
+        self._next_request = 0.0
         self._failed_downloads = 0
         self._no_originals_until = 0.0
 
@@ -106,6 +108,12 @@ class Client:
         """One API reply."""
         common = {"format": "json", "formatversion": 2, "maxlag": 5}
         return self._patiently(self.api_url, parameters | common, LONGEST_WAIT)
+
+    def page_html(self, title: str) -> str:
+        """An article as the REST API gives it, which Wikimedia caches, unlike ``action=parse``."""
+        path = f"rest.php/v1/page/{quote(title.replace(' ', '_'), safe='')}/html"
+        content = self._patiently(urljoin(self.api_url, path), None, LONGEST_WAIT)
+        return content.decode(errors="replace")
 
     def query(self, **parameters: str | int) -> Iterator[dict[str, Any]]:
         """Every reply to a query, each asked for only when it is needed."""
@@ -162,8 +170,9 @@ class Client:
 
     def _get(self, url: str, parameters: dict[str, Any] | None) -> tuple[bytes, float]:
         """The body, and the seconds of any Retry-After."""
-        sleep(max(0, self._last_request + PAUSE - monotonic()))
-        self._last_request = monotonic()
+        sleep(max(0, self._next_request - monotonic()))
+        start = monotonic()
+        self._next_request = start + PAUSE
         try:
             with self._session.get(url, params=parameters, stream=True, timeout=TIMEOUT) as reply:
                 status, wait = reply.status_code, _retry_after(reply)
@@ -182,6 +191,9 @@ class Client:
             raise _Broken(f"{url}: no trusted connection ({error})") from error
         except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
             raise _Busy(f"no complete reply ({type(error).__name__})") from error
+        finally:
+            if parameters is not None and monotonic() - start > SLOW_REPLY:
+                self._next_request = monotonic() + PAUSE_AFTER_SLOW
 
 
 def _retry_after(reply: requests.Response) -> float:

@@ -1,19 +1,19 @@
 """Collect photos by name from Wikimedia Commons, as the papers collect theirs from the web."""
 
-import os
 import warnings
 from collections.abc import Iterable, Iterator
-from dataclasses import astuple
+from dataclasses import asdict, astuple
 from itertools import islice
 from pathlib import Path
 
 import pandas as pd
 
-from facelib import files
-from facelib.credits import CREDIT_COLUMNS, Credit, read_credits, write_credits
+from facelib import files, folders
+from facelib.credits import CREDIT_COLUMNS, CREDITS_FILE, Credit, credit_column, read_credits
 from facelib.errors import InputError, Unavailable
+from facelib.outputs import Output
 from facelib.wikimedia.client import Client, Refused
-from facelib.wikimedia.commons import BATCH, save_photo, search_photos
+from facelib.wikimedia.commons import BATCH, download_photo, search_photos
 from facelib.wikimedia.names import read_names
 from facelib.workers import progress
 
@@ -33,7 +33,8 @@ def collect(
     """Download photos of each name from Wikimedia Commons, into a folder per name under ``out``.
 
     The photos are search results, so they show other people too; `clean_photos` sorts them out.
-    Call it again to resume: finished photos are kept, even after an error.
+    Call it again to resume: finished photos are kept, even after an error. A photo that you
+    deleted does not come back, and what you typed into sources.csv stays.
 
     Parameters
     ----------
@@ -76,52 +77,53 @@ def collect_each(
     names = read_names(names)
     client = Client(COMMONS_API if api_url is None else api_url, contact)
     root = Path(out).expanduser()
-    root.mkdir(parents=True, exist_ok=True)
     failed = []
-    for name in names:
-        photos = _fill(client, name, root / _on_disk(files.folder_name(name)), int(limit))
-        try:
-            yield name, dict(progress(photos, name, limit))
-        except Refused as reason:
-            failed.append(name)
-            warnings.warn(f"{name}: the search failed: {reason}", stacklevel=1)
-        except Unavailable as error:
-            raise Unavailable(f"{error}. Run it again to resume") from error
+    with folders.writing(root):
+        for name in names:
+            folder = root / files.on_disk(files.folder_name(name))
+            if folder.is_symlink() and not folder.exists():
+                raise InputError(f"{folder} is a link that leads nowhere; mend it or remove it")
+            try:
+                yield name, dict(progress(_fill(client, name, folder, int(limit)), name, limit))
+            except Refused as reason:
+                failed.append(name)
+                warnings.warn(f"{name}: the search failed: {reason}", stacklevel=1)
+            except Unavailable as error:
+                raise Unavailable(f"{error}. Run it again to resume") from error
     if failed:
         raise Unavailable(f"the search failed for {'; '.join(failed)}; other photos are kept")
 
 
 def _fill(client: Client, name: str, folder: Path, limit: int) -> Iterator[tuple[Path, Credit]]:
-    """Bring a folder up to `limit` photos, and yield each one once it is there.
+    """Collect ``limit`` photos for a folder, and yield each one that is there.
 
-    `sources.csv` is the record of finished work, so it is written after every photo.
+    A photo is finished once it has its row in `sources.csv`. One that the user has deleted counts
+    as finished too, so it neither comes back nor makes room for a worse result.
     """
-    credits = read_credits(folder)
+    output, credits = Output(folder), read_credits(folder)
+    written = output.files()
+    finished = [photo for photo, credit in credits.items() if credit.rank or photo in written]
     present = {files.printable(path.name) for path in folder.glob("*")}
-    kept = [photo for photo, credit in credits.items() if credit.rank and photo in present]
-    yield from ((folder / _on_disk(photo), credits[photo]) for photo in kept)
-    if len(kept) >= limit:
+    yield from ((output.path(photo), credits[photo]) for photo in finished if photo in present)
+    finished += filter(output.was_deleted, written)
+    done = {Path(photo).stem for photo in finished}  # A thumbnail may have another format.
+    if len(done) >= limit:
         return
-    done = {Path(photo).stem for photo in kept}  # A thumbnail may have another format.
     # Later results make up for those that are skipped, but not without end.
     for photo in islice(search_photos(client, name, WIDTH), limit + BATCH):
-        path, stem = folder / _on_disk(photo.file_name), Path(photo.file_name).stem
-        if stem in done:
+        file = photo.file_name
+        if Path(file).stem in done:
             continue
         try:
-            if photo.file_name not in present:
-                save_photo(client, photo, path)
+            if file not in present:
+                output.write({file: download_photo(client, photo)})
         except Refused as reason:
             warnings.warn(f"{name}: skipped {photo.title}: {reason}", stacklevel=1)
             continue
-        credits[photo.file_name] = photo.credit
-        write_credits(folder, credits)
-        done.add(stem)
-        yield path, photo.credit
+        if file not in credits:
+            row = {"photo": file} | asdict(photo.credit)
+            files.add_csv_row(folder / CREDITS_FILE, row, credit_column)
+        done.add(Path(file).stem)
+        yield output.path(file), credits.get(file, photo.credit)
         if len(done) == limit:
             return
-
-
-def _on_disk(name: str) -> str:
-    """A file's name as UTF-8, whatever the locale."""
-    return os.fsdecode(name.encode())

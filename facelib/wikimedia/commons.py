@@ -82,8 +82,8 @@ def look_up_photos(client: Client, names: Sequence[str], width: int) -> dict[str
     return {name: photos[title] for name, title in titles.items() if title in photos}
 
 
-def save_photo(client: Client, photo: RemotePhoto, path: Path) -> None:
-    """Download a photo. Unless all of it arrives and decodes, nothing is written."""
+def download_photo(client: Client, photo: RemotePhoto) -> bytes:
+    """A photo's bytes, provided that all of them arrive and decode."""
     if not photo.url:
         raise Refused("the file is hidden or deleted")
     content = client.download(photo.url, original=photo.original)
@@ -91,6 +91,12 @@ def save_photo(client: Client, photo: RemotePhoto, path: Path) -> None:
         read_photo(content, whole=True)
     except InputError as error:
         raise Refused(str(error)) from error
+    return content
+
+
+def save_photo(client: Client, photo: RemotePhoto, path: Path) -> None:
+    """Download a photo into a cache."""
+    content = download_photo(client, photo)
     path.parent.mkdir(parents=True, exist_ok=True)
     with files.replacing(path) as draft:
         draft.write_bytes(content)

@@ -1,5 +1,6 @@
 """The list of names to collect, as people type it or a spreadsheet saves it."""
 
+import csv
 import os
 import re
 from collections.abc import Iterable
@@ -9,13 +10,12 @@ import pandas as pd
 
 from facelib import files
 from facelib.errors import InputError
+from facelib.spelling import name_key
 from facelib.wikimedia.text import plain_text
 
-_NAME_COLUMN = re.compile(r'(^|[,;\t])\s*"?name"?\s*($|[,;\t])', re.I)
 _NOT_A_NAME = re.compile(
     r"(full[ _]?)?names?|persons?|people|(grand |sub)?totals?\b[:\d\s]*|#.*", re.I
 )
-_ONE_CELL = re.compile(r'(?:"((?:[^"]|"")*)"|([^",;\t]*))[,;\s]*')
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")  # As `ls --color` and `grep --color` write them.
 
 
@@ -33,7 +33,7 @@ def read_names(source: files.Table | Iterable[str]) -> list[str]:
     for name in (plain_text(_COLOUR_CODE.sub("", entry)) for entry in entries):
         if any(map(str.isalnum, name)) and not _NOT_A_NAME.fullmatch(name):
             # Spellings that differ only in case, underscores or unsafe marks are one person.
-            names.setdefault(files.folder_name(name).replace("_", " ").casefold(), name)
+            names.setdefault(name_key(files.folder_name(name)), name)
     if not names:
         raise InputError(f"{where}: no names; write one a line")
     return list(names.values())
@@ -43,16 +43,15 @@ def _entries(path: Path) -> list[str]:
     text = files.read_text(path)
     if "\0" in text:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8 (or 'CSV UTF-8')")
-    lines = [line.strip() for line in text.splitlines() if not line.lstrip().startswith("#")]
-    headers = [line for line in text.splitlines() if _NAME_COLUMN.search(line)]
-    if not any(re.search("[,;\t]", header) for header in headers):
-        # One column needs no header, but what stands above one is a title.
-        lines = lines[lines.index(headers[0].strip()) :] if headers else lines
-        cells = [_ONE_CELL.fullmatch(line) for line in lines]
-        typed = path.suffix.lower() not in (".csv", ".tsv") and "\t" not in "".join(lines)
-        if typed or all(cells):
-            return [
-                (cell[1] or cell[2] or "").replace('""', '"') if cell else line
-                for cell, line in zip(cells, lines, strict=True)
-            ]
-    return list(files.read_csv(path, required=["name"], comments=True)["name"])
+    columns, is_csv = files.csv_columns(path, ["name"]), path.suffix.lower() == ".csv"
+    if len(columns) > 1 or (columns and is_csv):
+        return list(files.read_csv(path, ["name"], comments=True)["name"])
+    lines = [line for line in text.splitlines() if not line.lstrip().startswith("#")]
+    rows = (next(csv.reader([line], delimiter="," if is_csv else "\t")) for line in lines)
+    cells = [[cell for cell in row if cell.strip(" ;")] for row in rows]
+    if several := next((row for row in cells if len(row) > 1), None):
+        raise InputError(
+            f"{path}: the line with {several[0]!r} has several columns. Write one name a line, "
+            "or give the columns names, one of them 'name'"
+        )
+    return [row[0].rstrip("; ") for row in cells if row]

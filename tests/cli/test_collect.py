@@ -29,7 +29,7 @@ def collect(wiki, tmp_path):
 def ranks(folder):
     """Those in sources.csv, which must list exactly the files that are there."""
     credits = read_credits(folder)
-    assert {path.name for path in folder.iterdir()} == {*credits, "sources.csv"}
+    assert {path.name for path in folder.glob("[!.]*")} == {*credits, "sources.csv"}
     return sorted(int(credit.rank) for credit in credits.values())
 
 
@@ -64,6 +64,46 @@ def test_a_stopped_run_resumes(wiki, collect, tmp_path, capsys):
     wiki.times.clear()
     assert collect("Ada", "--limit", "4") == 0
     assert wiki.times == []
+
+
+def test_a_deleted_photo_stays_away_with_or_without_its_row(wiki, collect, tmp_path):
+    wiki.add_search("Ada", 9)
+    collect("Ada", "--limit", "4")
+    folder = tmp_path / "photos/Ada"
+    first, second, *_ = sorted(folder.glob("*.jpg"))
+    first.unlink()
+    second.unlink()
+    lines = (folder / "sources.csv").read_text().splitlines(keepends=True)
+    (folder / "sources.csv").write_text("".join(line for line in lines if second.name not in line))
+    wiki.downloads.clear()
+    assert collect("Ada", "--limit", "5") == 0
+    assert wiki.downloads == ["Ada_5.jpg"]
+
+
+def test_a_folder_of_an_earlier_release_keeps_its_deletions_and_typed_credits(
+    wiki, collect, tmp_path
+):
+    wiki.add_search("Ada", 3)
+    collect("Ada", "--limit", "2")
+    folder = tmp_path / "photos/Ada"
+    (folder / ".facelib-written").unlink()
+    first, second = sorted(folder.glob("*.jpg"))
+    first.unlink()
+    title = "\ufeffMy credits\r\n"
+    rows = f"\r\n1;{first.name};;\r\n2;{second.name};asked, 3 May;Mine\r\n;own.jpg;;CC0"
+    (folder / "sources.csv").write_bytes(f"{title}Rank;Photo;Notes;License{rows}".encode())
+    assert collect("Ada") == 0
+    header = "Rank;Photo;Notes;License;source;author;licence_url"
+    assert (folder / "sources.csv").read_bytes().startswith(f"{title}{header}{rows}\r\n".encode())
+    licences = [credit.licence for credit in read_credits(folder).values()]
+    assert licences == ["", "Mine", "CC0", "CC BY 4.0"] and not first.exists()
+
+
+def test_a_folder_out_of_reach_is_not_filled_again(wiki, collect, tmp_path, capsys):
+    (tmp_path / "photos").mkdir()
+    (tmp_path / "photos/Ada").symlink_to(tmp_path / "drive")
+    assert collect("Ada") == 2
+    assert "leads nowhere" in capsys.readouterr().err and wiki.queries == []
 
 
 def test_bad_files_are_skipped_and_tried_again_next_time(wiki, collect, tmp_path, capsys):
@@ -139,8 +179,8 @@ def test_no_name_leaves_the_output_folder(wiki, collect, tmp_path):
     ]
     wiki.searches["../Ada"] = names
     assert collect("../Ada") == 0
-    (folder,) = (tmp_path / "photos").iterdir()
-    assert len(ranks(folder)) == len({path.name.lower() for path in folder.iterdir()}) - 1 == 7
+    (folder,) = (tmp_path / "photos").glob("[!.]*")
+    assert len(ranks(folder)) == len({path.name.lower() for path in folder.glob("[!.]*")}) - 1 == 7
     assert {path.name for path in tmp_path.iterdir()} == {"names.txt", "photos"}
 
 

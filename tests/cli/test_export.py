@@ -42,7 +42,9 @@ def test_crops_are_the_named_faces_boxes(gallery, photos, out, facelib):
         assert np.abs(crop - box).mean() < 2
 
 
-def test_whole_photos_are_exact_copies_and_carry_their_credits(gallery, photos, out, facelib):
+def test_whole_photos_without_tags_are_exact_copies_and_carry_their_credits(
+    gallery, photos, out, facelib
+):
     credit = Credit("1", "https://example.org/a", "=Author", "CC BY 4.0")
     write_credits(photos / "=1+1", {"02.pgm": credit})
     facelib("clean", photos, "--out", gallery)
@@ -123,9 +125,10 @@ def loader(tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HOME", str(tmp_path / "hf"))
     datasets = pytest.importorskip("datasets")
 
-    def load(out):
+    def load(out, *, by_card=True):
         found = {}
-        for split, part in datasets.load_dataset(str(out), cache_dir=str(tmp_path / "hf")).items():
+        where = {"path": str(out)} if by_card else {"path": "imagefolder", "data_dir": str(out)}
+        for split, part in datasets.load_dataset(**where, cache_dir=str(tmp_path / "hf")).items():
             for row in part:
                 file = Path(row["image"].filename).relative_to(out).as_posix()
                 found[file] = split, part.features["label"].int2str(row["label"])
@@ -139,7 +142,6 @@ def loader(tmp_path, monkeypatch):
     [
         [],
         ["--split", 0.3, "--as", "photos"],
-        ["--split", 0.4, "--split-by", "people"],
         ["--pairs", 8],
     ],
 )
@@ -153,6 +155,10 @@ def test_it_loads_whatever_the_names_hold(photos, features, out, facelib, loader
     facelib("export", tmp_path / "gallery", "--out", out, *flags)
     rows = manifest(out)
     assert set(words.values()) < set(rows["name"])
+    labels = {"test": "Test", "train.zip": "Train.zip", "__李 [a] #1 %20": "_李 [a] #1 %20"}
+    rows["name"] = rows["name"].replace(labels)
+    if "--pairs" not in flags:
+        assert loader(out, by_card=False) == loader(out)
     assert loader(out) == {
         row.file: (
             row.file.split("/")[0] if "--split" in flags else "train",
@@ -207,20 +213,6 @@ def test_the_users_files_are_never_overwritten(gallery, out, facelib):
     assert (out / "README.md").read_text() == (out / "pairs.txt").read_text() == "mine"
 
 
-def test_the_next_run_clears_what_a_killed_one_left(gallery, out, facelib, monkeypatch):
-    def killed(out, style, job):
-        (out / job.files[0]).parent.mkdir(parents=True)
-        (out / job.files[0]).write_bytes(b"whole")
-        (out / job.files[0]).with_name(f".partial-{'a' * 32}.jpg").write_bytes(b"half")
-        raise KeyboardInterrupt
-
-    with monkeypatch.context() as patch:
-        patch.setattr("facelib.gallery.export.write._write", killed)
-        facelib("export", gallery, "--out", out, "--split", 0.3, code=130)
-    facelib("export", gallery, "--out", out)
-    assert len(manifest(out)) and not list(out.rglob(".partial*")) and not list(out.glob("t*"))
-
-
 def test_a_sideways_photo_gives_upright_crops(sface, gallery, photos, out, facelib):
     Image.open(photos / "Ada/01.pgm").transpose(Image.ROTATE_90).save(photos / "Ada/turned.png")
     facelib("clean", photos, "--out", gallery)
@@ -232,13 +224,16 @@ def test_a_sideways_photo_gives_upright_crops(sface, gallery, photos, out, facel
     assert np.corrcoef(upright, turned)[0, 1] > 0.9
 
 
-def test_warnings_about_loaders(gallery, photos, out, facelib):
-    (photos / "Ada/01.pgm").rename(photos / "Ada/01.gif")
-    facelib("clean", photos, "--out", gallery)
-    assert "may pass over 1 of" in facelib("export", gallery, "--out", out, "--as", "photos").err
+def test_both_sides_have_the_same_classes_and_the_rest_is_counted(gallery, out, capsys):
     opened = open_gallery(gallery)
     opened.correct(opened.faces.query("photo == 'Ada/stranger.pgm'"), "Alone")
-    assert "(the first, Alone)" in facelib("export", gallery, "--out", out, "--split", 0.3).err
+    rows = opened.export(out, split=0.3)
+    train, test = ({path.name for path in (out / side).iterdir()} for side in ("train", "test"))
+    assert train == test and len(train) == 5
+    assert list(rows.attrs["names_left_out"]) == ["Alone"]
+    assert "Names left out: 1 (Alone)" in capsys.readouterr().err
+    card = (out / "README.md").read_text(encoding="utf-8")
+    assert "| Alone | the name has too few" in card and "or more to a training face" in card
 
 
 def test_a_gallery_of_the_first_release_is_told_to_measure_first(out):
@@ -275,7 +270,7 @@ def test_the_margin_is_on_every_side(gallery, photos, out):
 
 def test_the_pairs_name_no_file_that_could_not_be_written(gallery, photos, out, facelib):
     (photos / "Ada/01.pgm").unlink()
-    assert "cannot be read" in facelib("export", gallery, "--out", out, "--pairs", 100).err
+    assert "is not there" in facelib("export", gallery, "--out", out, "--pairs", 100).err
     for line in (out / "pairs.txt").read_text(encoding="utf-8").splitlines()[1:]:
         cells = line.split()
         a, i, b, j = cells if len(cells) == 4 else (*cells[:2], cells[0], cells[2])

@@ -67,6 +67,24 @@ def test_embeddings_share_people_but_no_photo_by_its_path_alone(tmp_path):
         ours.overlap(of_embeddings(tmp_path / "c", range(30), 1, dimensions=32))
 
 
+@pytest.mark.filterwarnings("ignore:.*at hand")
+def test_someone_without_a_name_in_the_other_gallery_is_shared_too(tmp_path):
+    ours = of_embeddings(tmp_path / "a", range(30), 1)
+    theirs = of_embeddings(tmp_path / "b", range(28, 60), 2)
+    theirs.correct(theirs.faces.query("name == 'n0'"), "")
+    people = ours.overlap(theirs).people
+    assert people[["name", "other_name"]].values.tolist() == [["n29", "n1"], ["n28", ""]]
+
+
+def test_many_copies_give_a_row_each_and_not_one_for_each_pair(tmp_path, photos, features):
+    for number in range(12):
+        Image.open(photos / "Ada/01.pgm").save(photos / f"Ada/f{number}.jpg", quality=80 + number)
+    gallery = clean_photos(photos, tmp_path / "frames", features=features)
+    found, count = gallery.overlap(gallery).photos, gallery.faces["photo"].nunique()
+    assert found["photo"].nunique() == found["other_photo"].nunique() == count
+    assert len(found) < count + 3 * 13
+
+
 def test_different_models_are_refused(sface, gallery, photos, facelib, tmp_path):
     faces = open_gallery(gallery).faces.assign(photo=lambda f: f"{photos}/" + f["photo"])
     table, X = faces[["photo", "name", *"xywh"]], open_gallery(gallery).embeddings

@@ -54,6 +54,21 @@ def test_a_passing_fault_is_waited_out(wiki, client, fault, wait):
     assert wiki.times == [0, wait]
 
 
+def test_a_slow_api_reply_is_followed_by_a_rest(wiki, client):
+    wiki.api_script = [Reply({}, seconds=0.9), Reply({}, seconds=1.5), {}]
+    for _ in range(3):
+        client.ask(action="query")
+    assert wiki.times == pytest.approx([0, 0.9, 0.9 + 1.5 + 5])
+
+
+def test_an_article_comes_from_the_rest_api(wiki, client):
+    wiki.articles["AC/DC é?"] = "<p>é</p>"
+    assert client.page_html("AC/DC é?") == "<p>é</p>"
+    with pytest.raises(Refused, match="404"):
+        client.page_html("Nobody")
+    assert wiki.queries == []
+
+
 def test_retry_after_may_be_a_date(wiki, client):
     date = format_datetime(datetime.now(UTC) + timedelta(seconds=100), usegmt=True)
     wiki.api_script = [Reply(status=503, headers={"Retry-After": date}), {}]

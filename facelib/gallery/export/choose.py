@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from facelib.errors import InputError
+from facelib.faces.crawl import BOX
 
 _LIMITS = {
     "min_confidence": "confidence",
@@ -17,36 +18,66 @@ _LIMITS = {
     "max_yaw": "yaw",
     "min_detector_score": "detector_score",
 }
+CONTESTED = "two people claim the name, and the review asks which"
 
 
 @dataclass
 class Choice:
-    """The faces that are still in, and how many each reason took out."""
+    """The faces that are still in, and what each reason took out."""
 
     faces: pd.DataFrame
     left_out: dict[str, int] = field(default_factory=dict)
+    """For each reason, the number of faces."""
+    names_left_out: dict[str, str] = field(default_factory=dict)
+    """For each name that has no face left, the reason that took its last."""
 
     def keep(self, passes: pd.Series, reason: str) -> None:
         if dropped := int((~passes).sum()):
             self.left_out[reason] = self.left_out.get(reason, 0) + dropped
+            names = set(self.faces["name"])
             self.faces = self.faces[passes.reindex(self.faces.index)].copy()
+            self.names_left_out |= dict.fromkeys(sorted(names - set(self.faces["name"])), reason)
         if self.faces.empty:
-            raise InputError(f"no named face is left to export. {self.summary()}".strip())
+            counts = "; ".join(f"{reason}: {count:,}" for reason, count in self.left_out.items())
+            why = f". Faces left out: {counts}" if counts else ""
+            raise InputError(f"no named face is left to export{why}")
 
     def require_per_name(self, least: int | None) -> None:
         counts = self.faces["name"].map(self.faces["name"].value_counts())
         self.keep(counts >= (least or 0), f"`min_per_name={least}`")
 
-    def summary(self) -> str:
-        counts = "; ".join(f"{reason}: {count:,}" for reason, count in self.left_out.items())
-        return counts and f"Faces left out: {counts}"
+
+def settled_faces(named: pd.DataFrame, findings: pd.DataFrame, filed: pd.Series) -> Choice:
+    """Hold back the names that wait for the user, and give each picture one label.
+
+    ``filed`` is the given name of every face in the gallery. Of a picture's names, a corrected one
+    wins, then the one with more faces, and then the one whose folder holds fewer of other people.
+    """
+    choice = Choice(named)
+    contested = named["name"].isin(findings.loc[findings["kind"] == "two_people", "name"])
+    choice.keep(~contested | named["corrected"], CONTESTED)
+
+    faces = choice.faces
+    group = faces["duplicate_group"]
+    place = faces.groupby(["sha256", *BOX]).ngroup()
+    claims = faces[["name", "corrected"]].assign(
+        picture=group.where(group >= 0, -1 - place),
+        faces=faces["name"].map(faces["name"].value_counts()),
+        filed=faces["name"].map(filed.value_counts()).fillna(0),
+    )
+    claims = claims.sort_values(
+        ["corrected", "faces", "filed", "name"], ascending=[False, False, True, True]
+    )
+    label = claims.groupby("picture")["name"].transform("first")
+    choice.keep(claims["name"] == label, "the picture goes under another name")
+    return choice
 
 
 def choose_faces(
-    named: pd.DataFrame, options: Mapping[str, Any], shared: tuple[set[str], set[str]]
-) -> Choice:
+    choice: Choice, options: Mapping[str, Any], shared: tuple[set[str], set[str]]
+) -> None:
     """Apply `export`'s options in turn. ``shared`` has the names and the photos to leave out."""
-    choice = Choice(named)
+    named = choice.faces
     choice.keep(~named["name"].isin(shared[0]), "the person is in an excluded gallery")
     choice.keep(~choice.faces["photo"].isin(shared[1]), "the photo is in an excluded gallery")
     for argument, column in _LIMITS.items():
@@ -69,7 +100,6 @@ def choose_faces(
             (lots(faces["sha256"], options["seed"], "cap"), faces["doubtful"], _spare_copies(faces))
         )
         choice.keep(faces.iloc[order].groupby("name").cumcount() < most, f"`max_per_name={most}`")
-    return choice
 
 
 def lots(keys: Iterable[str], seed: int, purpose: str) -> np.ndarray:

@@ -1,56 +1,64 @@
-"""What an export's files are called."""
+"""What an export's files are called, and the list of pairs that refers to them."""
 
 import re
-from dataclasses import dataclass
-from pathlib import PurePath
+from pathlib import PurePosixPath
 
 import pandas as pd
 
-from facelib.files import folder_name
+from facelib.credits import CREDIT_COLUMNS
+from facelib.faces.crawl import BOX
+from facelib.layout import crop_name, new_folder, photo_stem
+from facelib.pairs import draw_pairs
+from facelib.spelling import name_key
 
-MANIFEST = "manifest.csv"
-# What both torchvision and Hugging Face's datasets take for an image.
-_LOADED = (".jpg", ".jpeg", ".png", ".ppm", ".bmp", ".pgm", ".tif", ".tiff", ".webp")
-
-
-@dataclass(frozen=True)
-class Style:
-    """What is written for a face: ``crops``, ``aligned`` or ``photos``."""
-
-    kind: str = "crops"
-    margin: float = 0.25
-    """Added on each side of a crop, as a share of the box."""
-    size: int | None = None
-    """The side of an aligned crop, or the longer side of a plain one."""
+MANIFEST, CARD, PAIRS = "manifest.csv", "README.md", "pairs.txt"
+COLUMNS = [
+    *("file", "name", "photo", "sha256", *BOX),
+    *("confidence", "status", "duplicate_group", *CREDIT_COLUMNS),
+]
 
 
-def loads_everywhere(file: str) -> bool:
-    return PurePath(file).suffix.lower() in _LOADED
-
-
-def file_names(faces: pd.DataFrame, style: Style, *, numbered: bool) -> list[str]:
-    """Paths that stay the same from run to run, and apart even where case is ignored.
+def file_names(faces: pd.DataFrame, kind: str, *, numbered: bool) -> list[str]:
+    """Paths that stay the same from run to run. Whole photos need their `suffix`.
 
     ``numbered`` gives LFW's NAME/NAME_0001.jpg, with no spaces, which its lists of pairs need.
+    Each folder's numbers start at 1 and have no gaps, since readers count the files.
     """
-    homes, taken = {}, {MANIFEST}
-    for name in sorted(set(faces["name"])):
-        home = folder_name(re.sub(r"\s", "_", name) if numbered else name)
-        while home.casefold() in taken:
-            home += "_"
-        homes[name] = home
-        taken.add(home.casefold())
-    paths, split = [], "split" in faces
-    for face, number in zip(faces.itertuples(), faces.groupby("name").cumcount() + 1, strict=True):
-        photo, home = PurePath(face.photo), homes[face.name]
-        stem = f"{folder_name(photo.stem[:40])}-{face.sha256[:8]}"
+    taken = {name_key(file) for file in (MANIFEST, CARD, PAIRS)}
+    homes = {
+        name: new_folder(re.sub(r"\s", "_", name) if numbered else name, taken)
+        for name in sorted(set(faces["name"]))
+    }
+    own = faces["name"].map(homes)
+    folders = faces["split"] + "/" + own if "split" in faces else own
+    numbers = folders.groupby(folders).cumcount() + 1
+    paths = []
+    for face, folder, number in zip(faces.itertuples(), folders, numbers, strict=True):
         if numbered:
-            file = f"{home}_{number:04}.jpg"
-        elif style.kind != "photos":
-            file = folder_name(f"{stem}-{face.x}-{face.y}.jpg")
-        elif split and not loads_everywhere(face.photo):
-            file = f"{stem}.png"
+            file = f"{homes[face.name]}_{number:04}.jpg"
+        elif kind == "photos":
+            file = photo_stem(face.photo, face.sha256) + face.suffix
         else:
-            file = folder_name(stem + photo.suffix)
-        paths.append(f"{face.split}/{home}/{file}" if split else f"{home}/{file}")
+            file = crop_name(face.photo, face.sha256, face.x, face.y)
+        paths.append(f"{folder}/{file}")
     return paths
+
+
+def pairs_text(faces: pd.DataFrame, total: int, seed: int) -> str:
+    """LFW's pairs.txt, of the test faces or else of all. They need their `unit` and `who`.
+
+    The format knows a person by one folder, so of someone's several names only the fullest is used.
+    """
+    if "split" in faces:
+        faces = faces[faces["split"] == "test"]
+    faces = faces.sort_values(["size", "file"], ascending=[False, True])
+    counts = faces.groupby(["who", "name"]).size().sort_values(kind="stable").reset_index()
+    faces = faces[faces["name"].isin(counts.groupby("who")["name"].last())]
+    pairs = draw_pairs(faces["name"], faces["unit"], total, seed)
+    stems = [PurePosixPath(file).stem.rpartition("_") for file in faces["file"]]
+    folds = pairs["fold"].nunique()
+    lines = [f"{folds}\t{len(pairs) // (2 * folds)}"]
+    for first, second, same in zip(pairs["first"], pairs["second"], pairs["same"], strict=True):
+        (a, _, i), (b, _, j) = stems[first], stems[second]
+        lines.append(f"{a}\t{int(i)}\t{int(j)}" if same else f"{a}\t{int(i)}\t{b}\t{int(j)}")
+    return "\n".join([*lines, ""])

@@ -1,11 +1,11 @@
-"""A split into train and test that no picture crosses, and that later photos disturb little.
+"""A split into train and test that no unit crosses, and that later changes disturb little.
 
-Each unit or person draws a lot from its own content and the seed, and the lowest lots fill the
-test set. An export also records its sides, which the next one in that folder keeps.
+Each unit or person draws a lot from its photos and the seed, and the lowest lots fill the test
+set. An export also records its sides, by photo or face and never by name alone, and the next one
+in that folder keeps them.
 """
 
 import json
-import warnings
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,54 +13,61 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from facelib.errors import InputError
 from facelib.gallery.export.choose import Choice, lots
+from facelib.gallery.export.together import face_keys
 
 RECORD = ".facelib-split"
-
-
-def units(faces: pd.DataFrame) -> pd.Series:
-    """Faces that are linked by photos or copies share a unit: the hash of its largest photo."""
-    photo, group = pd.factorize(faces["sha256"])[0], faces["duplicate_group"].to_numpy()
-    ends = photo[group >= 0], len(faces) + pd.factorize(group[group >= 0])[0]
-    links = sparse.coo_array((np.ones(len(ends[0])), ends), shape=(2 * len(faces),) * 2)
-    linked = faces.assign(
-        part=connected_components(links, directed=False)[1][photo],
-        area=faces["width"] * faces["height"],
-    )
-    return linked.sort_values(["area", "sha256"]).groupby("part")["sha256"].transform("last")
+# A person stays in the test set if a correction gives them a training face or two, but not if
+# they are merged with someone whom a model has been trained on.
+_MOSTLY = 0.75
 
 
 def divide(choice: Choice, named: pd.DataFrame, options: Mapping[str, Any], out: Path) -> str:
-    """Give the chosen faces, which have a `unit`, a `split`. Returns the text of the record."""
+    """Give the chosen faces a `split`, and return the text of the record.
+
+    ``named`` has the faces that were filtered out too. All have their `unit` and `who`.
+    """
     share, by, seed = float(options["split"]), options["split_by"], int(options["seed"])
     earlier = _recorded(out / RECORD, [share, by, seed])
+    keys, group = (named["sha256"], "unit") if by == "name" else (face_keys(named), "who")
+    was = keys.map(earlier).astype(float)
     faces = choice.faces
     if by == "name":
-        in_test = split_names(faces, share, seed, earlier)
+        # If a new copy links the two sides, training wins: a model may have seen that picture.
+        in_test = split_names(faces, share, seed, was.groupby(named["unit"]).min().dropna() == 1)
+        sides = in_test.groupby(faces["name"]).transform("nunique")
+        needs = "a name with photos of two occasions"
     else:
-        in_test = faces["name"].isin(split_people(faces["name"], share, seed, earlier))
+        was = was.fillna(named["name"].map(earlier).astype(float))  # Format 1 recorded names.
+        settled = was.groupby(named["who"]).mean().dropna() >= _MOSTLY
+        in_test = faces["who"].isin(split_people(faces["who"], share, seed, settled))
+        needs = "photos of two people apart"
+    if in_test.nunique() < 2:
+        raise InputError(f"`split` leaves one side empty; it needs at least {needs}")
     choice.faces = faces.assign(split=np.where(in_test, "test", "train"))
-    keys = faces["sha256" if by == "name" else "name"]
-    sides = earlier | dict(zip(keys, in_test.tolist(), strict=True))
-    if by == "people":
+    if by == "name":
+        # Loaders number the classes of each side anew, so both must have the same.
+        choice.keep(sides == 2, "the name has too few different photos to split")
+    else:
         _leave_out_straddlers(choice, named)
         choice.require_per_name(options["min_per_name"])
-    if choice.faces["split"].nunique() < 2:
-        needs = "a name with two different photos" if by == "name" else "photos of two people apart"
-        raise InputError(f"`split` leaves one side empty; it needs at least {needs}")
-    return json.dumps({"options": [share, by, seed], "in_test": sides}, sort_keys=True)
+        if choice.faces["split"].nunique() < 2:
+            raise InputError(f"`split` leaves one side empty; it needs at least {needs}")
+
+    kept = choice.faces
+    now = named[group].map(dict(zip(kept[group], kept["split"] == "test", strict=True))).dropna()
+    names = set(named["name"])
+    record = {key: side for key, side in earlier.items() if key not in names}
+    record |= dict(zip(keys[now.index], map(bool, now), strict=True))
+    return json.dumps({"options": [share, by, seed], "in_test": record}, sort_keys=True)
 
 
-def split_names(
-    faces: pd.DataFrame, share: float, seed: int, earlier: Mapping[str, bool]
-) -> pd.Series:
+def split_names(faces: pd.DataFrame, share: float, seed: int, settled: pd.Series) -> pd.Series:
     """True for about that share of each name's faces. Every name keeps some for training.
 
-    ``earlier`` says of some photos' hashes whether they were in the test set.
+    ``settled`` says of some units whether they were in the test set.
     """
     members: dict[str, Counter[str]] = {unit: Counter() for unit in faces["unit"]}
     for unit, name in zip(faces["unit"], faces["name"], strict=True):
@@ -77,10 +84,9 @@ def split_names(
         test.add(unit)
         tested.update(members[unit])
 
-    # If a new copy links the two sides, training wins: a model may have seen that picture.
-    settled = faces["sha256"].map(earlier).astype(float).groupby(faces["unit"]).min().dropna()
-    for unit in filter(spared, settled.index[settled == 1]):
-        take(unit)
+    for unit in settled.index[settled]:
+        if unit in members and spared(unit):
+            take(unit)
     new = [unit for unit in members if unit not in settled.index]
     new = [new[i] for i in np.argsort(lots(new, seed, "split"))]
     for unit in new:
@@ -97,32 +103,24 @@ def split_names(
     return faces["unit"].isin(test)
 
 
-def split_people(
-    names: pd.Series, share: float, seed: int, earlier: Mapping[str, bool]
-) -> list[str]:
-    """That share of the names, and at least one, for the test set."""
-    people = sorted(set(names))
+def split_people(who: pd.Series, share: float, seed: int, settled: pd.Series) -> list[str]:
+    """That share of the people, and at least one, for the test set."""
+    people = sorted(set(who))
     wanted = min(max(round(share * len(people)), 1), len(people) - 1)
-    test = [name for name in people if earlier.get(name)]
-    new = [people[i] for i in np.argsort(lots(people, seed, "split")) if people[i] not in earlier]
+    test = [person for person in people if settled.get(person)]
+    new = [people[i] for i in np.argsort(lots(people, seed, "split")) if people[i] not in settled]
     return test + new[: max(wanted - len(test), 0)]
 
 
 def _leave_out_straddlers(choice: Choice, named: pd.DataFrame) -> None:
     """A face that a filter took out still shows in its photo, so all named faces count."""
     faces = choice.faces
-    sides = named["name"].map(dict(zip(faces["name"], faces["split"], strict=True)))
+    sides = named["who"].map(dict(zip(faces["who"], faces["split"], strict=True)))
     group = named["duplicate_group"]
     straddles = sides.groupby(named["sha256"]).transform("nunique") > 1
     straddles |= (sides.groupby(group).transform("nunique") > 1) & (group >= 0)
     lost = faces["sha256"].isin(named["sha256"][straddles])
-    if lost.any():
-        warnings.warn(
-            f"left out {faces['sha256'][lost].nunique():,} of the photos, which show people of "
-            "both train/ and test/",
-            stacklevel=4,
-        )
-    choice.keep(~lost, "the photo would straddle the split")
+    choice.keep(~lost, "the photo shows people of both train/ and test/")
 
 
 def _recorded(path: Path, options: list[Any]) -> dict[str, bool]:

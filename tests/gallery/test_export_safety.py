@@ -1,0 +1,189 @@
+"""An export under the safe rules: the user's edits, lost drives, kills and full disks."""
+
+import errno
+import io
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from facelib import clean_photos, open_gallery, outputs
+from facelib.errors import InputError
+from facelib.gallery.export.choose import CONTESTED
+
+RELEASED = Path(__file__).parent / "export1"
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "set"
+
+
+def held(out):
+    """Every file that a user or a loader sees, and the record of the split."""
+    paths = [*out.rglob("[!.]*"), *out.glob(".facelib-split")]
+    return {path.relative_to(out).as_posix(): path.read_bytes() for path in paths if path.is_file()}
+
+
+def test_an_edited_file_stops_the_export_until_it_is_moved(gallery, out):
+    export = open_gallery(gallery).export
+    for file in ("README.md", "manifest.csv", export(out)["file"][0]):
+        with (out / file).open("ab") as stream:
+            stream.write(b"mine")
+        before = held(out)
+        with pytest.raises(InputError, match=r"has been changed.*move it away"):
+            export(out, split=0.3)
+        assert held(out) == before
+        (out / file).unlink()
+        export(out)
+
+
+def test_a_lost_drive_or_another_gallery_deletes_nothing(gallery, photos, features, out, tmp_path):
+    open_gallery(gallery).export(out)
+    before = held(out)
+    (photos / "Ada").rename(tmp_path / "drive")
+    other = clean_photos(photos, tmp_path / "other", features=features)
+    with pytest.raises(InputError, match="another gallery"):
+        other.export(out)
+    (photos / "Ada").symlink_to(tmp_path / "unmounted")
+    with pytest.raises(InputError, match="leads nowhere"):
+        open_gallery(gallery).export(out)
+    assert held(out) == before
+
+
+def test_no_home_path_is_in_any_file(photos, features, out, tmp_path):
+    paths = sorted(photos.glob("*/0[1-4].pgm"))
+    table = pd.DataFrame({"photo": paths, "name": [path.parent.name for path in paths]})
+    gallery = clean_photos(table.assign(source=paths), tmp_path / "gallery", features=features)
+    gallery.export(out, kind="photos", split=0.3)
+    everything = b"".join(path.read_bytes() for path in out.rglob("*") if path.is_file())
+    assert b"01.pgm" in everything and tmp_path.name.encode() not in everything
+
+
+def crawl(root, orl_root, **folders):
+    for name, people in folders.items():
+        (root / name).mkdir(parents=True)
+        for person, numbers in people.items():
+            for number in numbers:
+                shutil.copy(
+                    orl_root / f"{person}/{number:02}.pgm", root / name / f"{person}{number}"
+                )
+    return root
+
+
+def test_a_contested_name_waits_for_the_user(sface, photos, orl_root, out, tmp_path):
+    crawl(photos, orl_root, Owner={"s06": range(1, 7), "s07": range(1, 8)})
+    gallery = clean_photos(photos, tmp_path / "gallery")
+    rows = gallery.export(out)
+    assert "Owner" not in set(rows["name"]) and rows.attrs["names_left_out"] == {"Owner": CONTESTED}
+    gallery.correct(gallery.faces.query("photo == 'Owner/s061'"), "Owner", owner=True)
+    assert set(gallery.export(out).query("name == 'Owner'")["photo"].str[:9]) == {"Owner/s06"}
+
+
+def test_a_copied_folder_gets_one_label_and_an_alias_one_side(
+    sface, photos, orl_root, out, tmp_path
+):
+    crawl(photos, orl_root, Copy={"s03": range(1, 7)}, Alias={"s02": range(7, 11)})
+    gallery = clean_photos(photos, tmp_path / "gallery")
+    assert {"Copy", "=1+1", "Alias"} < set(gallery.faces["name"])
+    for seed in range(4):
+        rows = gallery.export(out, split=0.5, split_by="people", seed=seed)
+        sides = rows.groupby("name")["split"].first()
+        assert sides["Alias"] == sides["José O'Neill"] and not rows["sha256"].duplicated().any()
+
+
+class Killed(BaseException):
+    pass
+
+
+@pytest.mark.parametrize("fault", ["kill", "full disk"])
+@pytest.mark.parametrize("swaps", [True, False])
+def test_after_a_fault_at_any_step_the_export_is_the_old_or_the_new(
+    gallery, out, monkeypatch, fault, swaps
+):
+    """A killed process changes nothing more, so every later step fails too, even its clearing up.
+
+    Where folders cannot be swapped, a part of one export may be left, but never parts of both.
+    """
+    export, steps, limit = open_gallery(gallery).export, [], [np.inf]
+    options = {"split": 0.5, "max_per_name": 2, "size": 16}
+    export(out, **options, seed=1)
+    (out / "notes.txt").write_text("mine")
+    new = held(out)
+    export(out, **options, seed=0)
+    old, saved = held(out), shutil.copytree(out, out.with_name("saved"))
+
+    def failing(function, needs_room):
+        def call(*arguments, **keywords):
+            if function is not io.open or set("wa") & set(str(arguments[1:2])):
+                steps.append(function)
+                if len(steps) > limit[0] and (needs_room or fault == "kill"):
+                    raise Killed if fault == "kill" else OSError(errno.ENOSPC, "No space left")
+            return function(*arguments, **keywords)
+
+        return call
+
+    for name in ("replace", "unlink", "rmdir", "mkdir", "link", "fsync"):
+        monkeypatch.setattr(
+            os, name, failing(getattr(os, name), name in ("mkdir", "link", "fsync"))
+        )
+    monkeypatch.setattr(io, "open", failing(io.open, True))
+    monkeypatch.setattr(
+        outputs, "swap", failing(outputs.swap if swaps else lambda *_: False, False)
+    )
+    export(out, **options, seed=1)
+    count, outcomes = len(steps), []
+    # One fault at random in each of five stretches of the run.
+    for stop in (np.arange(5) + np.random.default_rng(0).random(5)) * count / 5:
+        shutil.rmtree(out)
+        shutil.copytree(saved, out)
+        steps.clear()
+        limit[0] = int(stop)
+        with suppress(Killed, OSError):
+            export(out, **options, seed=1)
+        limit[0], left = np.inf, held(out)
+        outcomes.append(left == new)
+        assert left in (old, new) or not swaps
+        assert any(left.items() <= whole.items() for whole in (old, new)) and "notes.txt" in left
+        export(out, **options, seed=1)
+        assert held(out) == new and not list(out.parent.glob(".*"))
+    assert not outcomes[0]
+
+
+@pytest.fixture
+def released(out):
+    """The stored export of this gallery."""
+    shutil.copytree(RELEASED / "set", out)
+    return pd.read_csv(out / "manifest.csv")
+
+
+def test_a_released_export_is_exported_into_and_keeps_its_sides(sface, gallery, out, released):
+    (out / "notes.txt").write_text("mine")
+    rows = open_gallery(gallery).export(out, split=0.3, size=32, max_per_name=3)
+    assert set(held(out)) == {
+        *rows["file"],
+        "README.md",
+        "manifest.csv",
+        ".facelib-split",
+        "notes.txt",
+    }
+    was = dict(zip(released["sha256"], released["file"].str.split("/").str[0], strict=True))
+    assert len(rows) >= 12 and set(rows["split"][rows["sha256"].map(was) == "train"]) == {"train"}
+    assert (rows["sha256"].map(was) == rows["split"]).mean() > 0.8
+
+
+def test_a_released_export_is_kept_from_another_gallery_and_with_its_notes(
+    gallery, features, orl_root, out, released, tmp_path
+):
+    others = crawl(tmp_path / "others", orl_root, A={"s20": (1, 2, 3)}, B={"s21": (1, 2, 3)})
+    with pytest.raises(InputError, match="another gallery"):
+        clean_photos(others, tmp_path / "other", features=features).export(out)
+    with (out / "README.md").open("a") as card:
+        card.write("\nCite my paper.\n")
+    with pytest.raises(InputError, match=r"README.md has been changed"):
+        open_gallery(gallery).export(out)
+    assert set(released["file"]) < set(held(out))

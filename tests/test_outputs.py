@@ -10,10 +10,11 @@ from facelib.errors import InputError
 from facelib.outputs import LEDGER, Output, write_file
 from facelib.privacy import shared_path
 from facelib.reach import obstacle
+from tests.disk_faults import failing_at
 
 
 def held(folder):
-    paths = [path for path in folder.rglob("*") if path.is_file() and path.name != LEDGER]
+    paths = [path for path in folder.rglob("*") if path.is_file() and path.name[0] != "."]
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
@@ -74,6 +75,36 @@ def test_a_whole_output_is_replaced_around_the_users_files(tmp_path, monkeypatch
     assert sorted(path.name for path in out.iterdir()) == [LEDGER, "ann", "card", "empty"]
     assert list(tmp_path.iterdir()) == [out] and Output(out).files() == {"card"}
     assert stat.S_IMODE(out.stat().st_mode) == 0o750
+
+
+@pytest.mark.parametrize("fault", ["kill", "full disk"])
+@pytest.mark.parametrize("way", ["swap", "move", "write"])
+def test_a_fault_at_any_step_mixes_nothing_and_the_next_run_finishes(tmp_path, way, fault):
+    old, new = {"a/1": b"1", "b/1": b"1", "card": b"1"}, {"a/1": b"2", "c/1": b"2", "card": b"2"}
+
+    def replace(out):
+        if way == "write":
+            return Output(out).write(new, remove=["b/1"])
+        with Output(out).replacing_all() as draft:
+            draft.write(new)
+
+    for stop in range(999):
+        Output(out := tmp_path / str(stop)).write(old)
+        (out / "a/mine").write_bytes(b"mine")
+        with failing_at(stop, fault, swaps=way == "swap") as steps:
+            replace(out)
+        left = held(out)
+        assert left.pop("a/mine") == b"mine"
+        if way == "swap":
+            assert left in (old, new)
+        elif way == "move":
+            assert left.items() <= old.items() or left.items() <= new.items()
+        assert not any(map(Output(out).was_deleted, old | new))
+        replace(out)
+        assert held(out) == new | {"a/mine": b"mine"}
+        if len(steps) <= stop:
+            break
+    assert 10 < stop < 998
 
 
 def test_a_file_may_be_respelt_where_the_disk_ignores_case(tmp_path):

@@ -1,19 +1,16 @@
 """An export under the safe rules: the user's edits, lost drives, kills and full disks."""
 
-import errno
-import io
-import os
 import shutil
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from facelib import clean_photos, open_gallery, outputs
+from facelib import clean_photos, open_gallery
 from facelib.errors import InputError
 from facelib.gallery.export.choose import CONTESTED
+from tests.disk_faults import failing_at
 
 RELEASED = Path(__file__).parent / "export1"
 
@@ -96,62 +93,25 @@ def test_a_copied_folder_gets_one_label_and_an_alias_one_side(
         assert sides["Alias"] == sides["José O'Neill"] and not rows["sha256"].duplicated().any()
 
 
-class Killed(BaseException):
-    pass
-
-
-@pytest.mark.parametrize("fault", ["kill", "full disk"])
-@pytest.mark.parametrize("swaps", [True, False])
-def test_after_a_fault_at_any_step_the_export_is_the_old_or_the_new(
-    gallery, out, monkeypatch, fault, swaps
-):
-    """A killed process changes nothing more, so every later step fails too, even its clearing up.
-
-    Where folders cannot be swapped, a part of one export may be left, but never parts of both.
-    """
-    export, steps, limit = open_gallery(gallery).export, [], [np.inf]
-    options = {"split": 0.5, "max_per_name": 2, "size": 16}
-    export(out, **options, seed=1)
+def test_after_a_kill_or_a_full_disk_the_export_is_the_old_or_the_new(gallery, out):
+    export, rng = open_gallery(gallery).export, np.random.default_rng(0)
+    options, exports = {"split": 0.5, "max_per_name": 3, "size": 16}, []
+    export(out)
     (out / "notes.txt").write_text("mine")
-    new = held(out)
+    for seed in (0, 1):
+        with failing_at(np.inf, "kill") as steps:
+            export(out, **options, seed=seed)
+        exports.append(held(out))
+    changed = []
+    # One fault at random in each stretch of a run, which goes on from what the last one left.
+    for turn, stop in enumerate((np.arange(10) + rng.random(10)) * len(steps) / 10):
+        now = exports.index(held(out))
+        with failing_at(stop, ["full disk", "kill"][turn % 2]):
+            export(out, **options, seed=1 - now)
+        changed.append(exports.index(held(out)) != now)
+    assert set(changed) == {False, True}
     export(out, **options, seed=0)
-    old, saved = held(out), shutil.copytree(out, out.with_name("saved"))
-
-    def failing(function, needs_room):
-        def call(*arguments, **keywords):
-            if function is not io.open or set("wa") & set(str(arguments[1:2])):
-                steps.append(function)
-                if len(steps) > limit[0] and (needs_room or fault == "kill"):
-                    raise Killed if fault == "kill" else OSError(errno.ENOSPC, "No space left")
-            return function(*arguments, **keywords)
-
-        return call
-
-    for name in ("replace", "unlink", "rmdir", "mkdir", "link", "fsync"):
-        monkeypatch.setattr(
-            os, name, failing(getattr(os, name), name in ("mkdir", "link", "fsync"))
-        )
-    monkeypatch.setattr(io, "open", failing(io.open, True))
-    monkeypatch.setattr(
-        outputs, "swap", failing(outputs.swap if swaps else lambda *_: False, False)
-    )
-    export(out, **options, seed=1)
-    count, outcomes = len(steps), []
-    # One fault at random in each of five stretches of the run.
-    for stop in (np.arange(5) + np.random.default_rng(0).random(5)) * count / 5:
-        shutil.rmtree(out)
-        shutil.copytree(saved, out)
-        steps.clear()
-        limit[0] = int(stop)
-        with suppress(Killed, OSError):
-            export(out, **options, seed=1)
-        limit[0], left = np.inf, held(out)
-        outcomes.append(left == new)
-        assert left in (old, new) or not swaps
-        assert any(left.items() <= whole.items() for whole in (old, new)) and "notes.txt" in left
-        export(out, **options, seed=1)
-        assert held(out) == new and not list(out.parent.glob(".*"))
-    assert not outcomes[0]
+    assert held(out) == exports[0] and not list(out.parent.glob(".*"))
 
 
 @pytest.fixture

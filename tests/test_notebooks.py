@@ -2,6 +2,7 @@
 
 import ast
 import re
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -14,9 +15,8 @@ from experiments.runner.sweep_file import read_sweep
 from experiments.scraps import read_notebook, record_of
 
 ROOT = Path(__file__).parents[1]
-each_notebook = pytest.mark.parametrize(
-    "path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.stem
-)
+NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
+each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 
 
 def things_to_try(path):
@@ -25,8 +25,10 @@ def things_to_try(path):
     return bullets
 
 
-def first_edit(path):
-    return re.search(r"`(.*?)`", things_to_try(path)[0])[1]
+def edits(path):
+    """The lines that the things to try open with, apart from those that need the user's files."""
+    lines = [re.match(r"[^`]*`(\w+ = [^`]*)`", bullet) for bullet in things_to_try(path)]
+    return [line[1] for line in lines if line and not re.search(r"~/|\.py:|\.npz|\.zim", line[1])]
 
 
 def typed(source, line):
@@ -52,7 +54,7 @@ def test_a_notebook_is_in_shape(path):
 
     (cell,) = tagged(path, "parameters")
     defaults = defaults_of(path)
-    assert first_edit(path).split()[0] in defaults
+    assert edits(path) and all(line.split()[0] in defaults for line in edits(path))
     parameters, _, made = cell.source.partition("nb = Notebook(")
     # papermill cannot list a parameter whose line has a second equals sign.
     assert parameters.count("=") == len(defaults)
@@ -67,33 +69,63 @@ def test_a_notebook_is_in_shape(path):
         assert set(lists) == {name for name, value in full.items() if isinstance(value, list)}
 
 
-@each_notebook
-def test_an_edit_shows_in_the_figure(path, tmp_path):
+@contextmanager
+def fresh_kernel(path, folder, edit):
+    """The notebook on the sample profile with `edit` typed in, and a function that runs cells."""
     notebook = read_notebook(path)
-    parameters, figure = (
-        notebook.cells.index(tagged(path, tag)[0]) for tag in ("parameters", "rerun")
-    )
-    cell = notebook.cells[parameters]
+    (cell,) = [cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", [])]
     if "profile" in defaults_of(path):
         cell.source = typed(cell.source, 'profile = "sample"')
+    unedited, cell.source = cell.source, typed(cell.source, edit)
 
-    variables = {"FACELIB_NOTEBOOK_OUTPUT": str(tmp_path), "PYTHONPATH": str(ROOT)}
-    with kernel_options(tmp_path, variables | share_of_cores(1)) as options:
+    def run(places, *, undo=False):
+        cell.source = unedited if undo else cell.source
+        try:
+            for place in places:
+                client.execute_cell(notebook.cells[place], place)
+        except CellExecutionError as error:
+            if error.ename != "SystemExit":
+                raise
+            lacking = " ".join(record_of(notebook)["not_run"].values())
+            pytest.skip(f"needs FACELIB_DATA or FACELIB_MODELS: {lacking}")
+
+    variables = {"FACELIB_NOTEBOOK_OUTPUT": str(folder), "PYTHONPATH": str(ROOT)}
+    with kernel_options(folder, variables | share_of_cores(1)) as options:
         client = NotebookClient(notebook, startup_timeout=300, **options)
         with client.setup_kernel():
-            try:
-                for place, each in enumerate(notebook.cells):
-                    client.execute_cell(each, place)
-            except CellExecutionError as error:
-                if error.ename != "SystemExit":
-                    raise
-                lacking = " ".join(record_of(notebook)["not_run"].values())
-                pytest.skip(f"needs FACELIB_DATA or FACELIB_MODELS: {lacking}")
-            record, before = record_of(notebook), pictures(notebook.cells[figure])
+            yield notebook, run
 
-            cell.source = typed(cell.source, first_edit(path))
-            for place in (parameters, figure):
-                client.execute_cell(notebook.cells[place], place)
+
+def place_of(path, tag):
+    return read_notebook(path).cells.index(tagged(path, tag)[0])
+
+
+@pytest.mark.parametrize(
+    ("path", "edit"),
+    [(path, edit) for path in NOTEBOOKS for edit in edits(path)[1:]],
+    ids=lambda value: getattr(value, "stem", value),
+)
+def test_a_later_thing_to_try_runs_in_a_fresh_kernel(path, edit, tmp_path):
+    """As far as the main figure, and the first cell that uses the parameter."""
+    parameters, figure = place_of(path, "parameters"), place_of(path, "rerun")
+    with fresh_kernel(path, tmp_path, edit) as (notebook, run):
+        uses = [
+            place
+            for place, cell in enumerate(notebook.cells)
+            if cell.cell_type == "code" and place > parameters
+            if re.search(rf"\b{edit.split()[0]}\b", cell.source)
+        ]
+        run(range(max(figure, uses[0]) + 1))
+    assert pictures(notebook.cells[figure])
+
+
+@each_notebook
+def test_the_first_thing_to_try_runs_in_a_fresh_kernel_and_shows_in_the_figure(path, tmp_path):
+    parameters, figure = place_of(path, "parameters"), place_of(path, "rerun")
+    with fresh_kernel(path, tmp_path, edits(path)[0]) as (notebook, run):
+        run(range(len(notebook.cells)))
+        record, before = record_of(notebook), pictures(notebook.cells[figure])
+        run([parameters, figure], undo=True)
 
     assert before
     assert pictures(notebook.cells[figure]) not in ([], before)

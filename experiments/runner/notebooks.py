@@ -46,7 +46,9 @@ def title_of(path: Path) -> str:
 
 def defaults_of(path: Path) -> dict[str, Any]:
     """The literals that the parameters cell assigns."""
-    defaults = {}
+    defaults: dict[str, Any] = {}
+    if not tagged(path, "parameters"):
+        return defaults
     for name, about in papermill.inspect_notebook(literal(path)).items():
         with suppress(ValueError, SyntaxError):
             defaults[name] = ast.literal_eval(about["default"])

@@ -59,14 +59,9 @@ def plot_sweep(table: pd.DataFrame, swept: list[str], footnote: str) -> bytes:
 def _split(table: pd.DataFrame, by: list[str], *, named: bool) -> list[tuple[str, pd.DataFrame]]:
     if not by:
         return [("", table)]
+    prefixes = [f"{name} " if named and name != "method" else "" for name in by]
     return [
-        (
-            ", ".join(
-                f"{k} {v}" if named and k != "method" else str(v)
-                for k, v in zip(by, key, strict=True)
-            ),
-            part,
-        )
+        (", ".join(f"{prefix}{value}" for prefix, value in zip(prefixes, key, strict=True)), part)
         for key, part in table.fillna(dict.fromkeys(by, "")).groupby(by, sort=False)
     ]
 

@@ -53,7 +53,7 @@ def read_database(
         crawl = read_crawl(source)
         listed, skipped = list(zip(crawl.paths, crawl.names, strict=True)), crawl.skipped
     else:
-        listed = list_photos(source)
+        listed = list_photos(source, named=names is None)
     given = _names_of(listed, names)
     need_two_names(set(given.tolist()) - {""})
     prepared = prepare(features, [path for path, _ in listed], {})

@@ -93,6 +93,8 @@ def local_set(name: str) -> Path:
     """The folder of a data set that is already here."""
     if path := _present(name):
         return path
+    if name == "kiwix" and (path := _present("wikipedia/zim")):
+        return path
     command = "make biographies CONTACT=YOUR_EMAIL" if name == "wikipedia" else "make data"
     raise Unavailable(f"FACELIB_DATA has no {name}/; `{command}` downloads it")
 
@@ -172,6 +174,16 @@ def web16() -> PhotoSet:
 def actors60() -> PhotoSet:
     """5,318 face crops of 64 px from web photos of 60 actors, with the names as filed."""
     return _listed(local_set("actors60") / "photos", "actors60")
+
+
+def actors134() -> PhotoSet:
+    """A raw crawl: 50 whole web photos for each of 134 actors, with the names as filed."""
+    return _listed(local_set("actors134") / "photos", "actors134")
+
+
+def wikipedia_dump() -> Path:
+    """A small Kiwix dump of 2015: the English articles around Ray Charles, with their photos."""
+    return local_set("kiwix") / "wikipedia_en_ray_charles_2015-06.zim"
 
 
 def web16_labels() -> pd.DataFrame:

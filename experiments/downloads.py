@@ -1,4 +1,4 @@
-"""Download web16, actors60 and Pointing'04, each file checked against its list in data/sources/."""
+"""Download the data sets other than LFW, checking each file against its list in data/sources/."""
 
 import hashlib
 import io
@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote
 
@@ -36,6 +36,8 @@ class Source:
     archive_sha256: str | None = None
     """None for GitHub's archives, whose bytes may change while their files do not."""
     convert: Callable[[bytes], bytes] = bytes
+    listed_as: str = ""
+    """The set whose list of files this one shares."""
 
 
 def shrink(original: bytes) -> bytes:
@@ -46,19 +48,25 @@ def shrink(original: bytes) -> bytes:
     return shrunk.getvalue()
 
 
+def _on_github(repository: str, commit: str) -> Source:
+    return Source(
+        f"{_RAW}/{repository}/{commit}", f"https://github.com/{repository}/archive/{commit}.tar.gz"
+    )
+
+
 _RAW = "https://raw.githubusercontent.com"
-_ACTORS = "riteshpatil310197/Bollywood_Celebrity_Similarity"
-_ACTORS_COMMIT = "0bddcbad6dd97a7b4228fba57242ebcf0b0c9885"
 SOURCES = {
     "web16": Source(
         f"{_RAW}/zohairmaken/Pakistani-Politician-Image-Classification-using-CNNs"
         "/2a7deac6f894c8defc5e4726b055eaa4a2895964",
         convert=shrink,
     ),
-    "actors60": Source(
-        f"{_RAW}/{_ACTORS}/{_ACTORS_COMMIT}",
-        f"https://github.com/{_ACTORS}/archive/{_ACTORS_COMMIT}.tar.gz",
+    "actors60": _on_github(
+        "riteshpatil310197/Bollywood_Celebrity_Similarity",
+        "0bddcbad6dd97a7b4228fba57242ebcf0b0c9885",
     ),
+    "actors134": _on_github("Sshashank18/FindingActor", "55c1c60902603783eb312fd3473d259f2e940122"),
+    "kiwix": Source(f"{_RAW}/kiwix/kiwix-js/2ae45b9eee87c98d4a71218a897a277f24ae6645"),
     "pointing04": Source(
         f"{_RAW}/Dalyah/G-Project/d24992dec79c1622aa6324c0fb8422ff5568724a",
         "http://crowley-coutaz.fr/HeadPoseDataSet/HeadPoseImageDatabase.tar.gz",
@@ -67,7 +75,13 @@ SOURCES = {
 }
 
 
-def download(name: str) -> Path:
+def web16_originals() -> datasets.PhotoSet:
+    """web16 at full size. Only a benchmark reads it, so it is downloaded on first use."""
+    source = replace(SOURCES["web16"], convert=bytes, listed_as="web16")
+    return datasets.folder(download("web16-originals", source) / "photos", "web16's originals")
+
+
+def download(name: str, source: Source | None = None) -> Path:
     """The set's folder. It appears only when whole; a download that stopped is continued."""
     with suppress(Unavailable):
         return datasets.local_set(name)
@@ -79,7 +93,7 @@ def download(name: str) -> Path:
     with FileLock(folder.with_name(f".{name}.lock")):
         if not folder.exists():
             print(f"Downloading {name}.", flush=True)
-            _fill(name, work)
+            _fill(name, source or SOURCES[name], work)
             if (labels := LISTS / "labels" / f"{name}.csv").exists():
                 shutil.copyfile(labels, work / "set" / "labels.csv")
             (work / "set").rename(folder)
@@ -87,8 +101,8 @@ def download(name: str) -> Path:
     return folder
 
 
-def _fill(name: str, work: Path) -> None:
-    source, listed = SOURCES[name], pd.read_csv(LISTS / "sources" / f"{name}.csv")
+def _fill(name: str, source: Source, work: Path) -> None:
+    listed = pd.read_csv(LISTS / "sources" / f"{source.listed_as or name}.csv")
     # The files that are still missing, by checksum: a set can hold one photo under two names.
     missing: dict[str, list[Path]] = defaultdict(list)
     for file, sha256 in zip(listed["file"], listed["sha256"], strict=True):
@@ -103,7 +117,7 @@ def _fill(name: str, work: Path) -> None:
                 draft.write_bytes(source.convert(content))
 
     def fetch_one(sha256: str) -> None:
-        file = fetch(f"{source.files}/{quote(path_of[sha256])}", sha256, work / sha256)
+        file = fetch(f"{source.files}/{quote(path_of[sha256])}", sha256, work / sha256[:16])
         keep(file.read_bytes())
         file.unlink()
 

@@ -1,102 +1,134 @@
-"""The one checked download."""
+"""The one checked download. It tries again, and continues where it broke off."""
 
-import hashlib
 import math
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
-from time import sleep
 from typing import TYPE_CHECKING
+
+from filelock import FileLock
 
 from facelib import settings
 from facelib.errors import Unavailable
-from facelib.files import replacing, sha256_of
+from facelib.files import sha256_of
 from facelib.workers import progress
 
 if TYPE_CHECKING:
     import requests
 
-# Short, so that a machine behind a silent firewall learns within seconds that it has no network.
+# Short, so that a machine behind a silent firewall soon learns that it has no network.
 _CONNECT_SECONDS = 4
 _READ_SECONDS = 15
-_PAUSES = (1, 4)  # Seconds before each further attempt at one address.
-_LONGEST_PAUSE = 60
-_MEGABYTE = 2**20
+_MAY_PASS = (403, 408, 429, 500, 502, 503, 504)  # Some hosts turn a busy client away with 403.
+_FRUITLESS_TRANSFERS = 3
+_CHUNK_KILOBYTES = 16
 
 
 class _Failed(Exception):
-    """One attempt's cause. `pause` is the least wait before another, or inf if none would help."""
-
-    def __init__(self, cause: str, pause: float = 0) -> None:
-        super().__init__(cause)
-        self.pause = pause
+    """Why an address did not give the file."""
 
 
 def fetch(urls: str | Sequence[str], sha256: str | None, path: Path) -> Path:
     """Return ``path``, first downloading it unless it already has that checksum.
 
-    Each address gets three attempts at a failure that may pass, and then the next has its turn.
-    Pass None only for an archive whose files will be checked one by one.
+    The addresses are tried in turn. Pass None only for an archive whose files will be checked.
     """
-    if sha256 and path.is_file() and sha256_of(path) == sha256:
+
+    def is_here() -> bool:
+        return path.is_file() and sha256_of(path) == sha256
+
+    if is_here():
         return path
     if settings.offline():
         state = "is damaged" if path.is_file() else "is not here"
         raise Unavailable(f"{path.name} {state} and FACELIB_OFFLINE forbids downloading it")
     causes = []
     for url in [urls] if isinstance(urls, str) else urls:
-        for pause in (*_PAUSES, math.inf):
-            try:
-                _download(url, sha256, path)
-                return path
-            except _Failed as failure:
-                if (pause := max(pause, failure.pause)) > _LONGEST_PAUSE:
-                    causes.append(f"{url} ({failure})")
-                    break
-                sleep(pause)
-    raise Unavailable(f"could not download {' or '.join(causes)}")
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(path.with_name(f".{path.name}.lock")):
+                if not is_here():  # Another run may have held the lock.
+                    _download(url, sha256, path)
+            return path
+        except _Failed as failure:
+            causes.append(f"{url} ({failure})")
+        except OSError as error:
+            raise Unavailable(f"could not write {path} ({error.strerror})") from error
+    raise Unavailable(f"could not download; running again resumes. Tried {' and '.join(causes)}")
 
 
 def _download(url: str, sha256: str | None, path: Path) -> None:
-    import requests  # Only here, since a run that downloads nothing should start quickly.
-
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with _get(url) as reply, replacing(path) as draft, draft.open("wb") as file:
-            digest = hashlib.sha256()
-            length = reply.headers.get("Content-Length", "")
-            size = math.ceil(int(length) / _MEGABYTE) if length.isdecimal() else None
-            parts = reply.iter_content(_MEGABYTE)
-            for part in parts if size == 1 else progress(parts, f"{path.name}, MB", size):
-                digest.update(part)
-                file.write(part)
-            if not file.tell():
-                raise _Failed("the reply is empty")
-            if sha256 and digest.hexdigest() != sha256:
-                raise _Failed("it does not have the expected SHA-256", math.inf)
-    except requests.RequestException as error:
-        raise _Failed("the transfer broke off") from error
-    except OSError as error:
-        raise Unavailable(f"could not write {path} ({error.strerror})") from error
+    part = path.with_name(f".{path.name}.part")
+    resumed = _size(part) > 0
+    furthest, fruitless = _size(part), 0
+    while not _transfer(url, part, path.name):
+        fruitless = 0 if _size(part) > furthest else fruitless + 1
+        furthest = max(furthest, _size(part))
+        if fruitless == _FRUITLESS_TRANSFERS:
+            raise _Failed("the transfer broke off")
+    if _size(part) and sha256 in (None, sha256_of(part)):
+        part.replace(path)
+        return
+    cause = "it does not have the expected SHA-256" if _size(part) else "the reply is empty"
+    part.unlink(missing_ok=True)
+    if not resumed:
+        raise _Failed(cause)
+    _download(url, sha256, path)  # What an earlier run left may have been the wrong part.
 
 
-def _get(url: str) -> "requests.Response":
+def _size(part: Path) -> int:
+    return part.stat().st_size if part.exists() else 0
+
+
+def _transfer(url: str, part: Path, label: str) -> bool:
+    """Ask for what ``part`` lacks, and add it. Return False if the reply broke off."""
     import requests
 
+    rest = {"Range": f"bytes={_size(part)}-"} if _size(part) else {}
     try:
-        reply = requests.get(url, stream=True, timeout=(_CONNECT_SECONDS, _READ_SECONDS))
-    except requests.ReadTimeout as error:
-        raise _Failed(f"no answer within {_READ_SECONDS} s") from error
+        timeout = (_CONNECT_SECONDS, _READ_SECONDS)
+        reply = _session().get(url, headers=rest, stream=True, timeout=timeout)
     except requests.RequestException as error:
         cause: BaseException = error
         while cause.__context__:  # The system's own words are the innermost.
             cause = cause.__context__
-        pause = 0 if isinstance(cause, ConnectionResetError) else math.inf
-        raise _Failed(f"no connection: {cause}", pause) from error
-    if reply.ok:
-        return reply
-    reply.close()
-    asked = reply.headers.get("Retry-After", "")
-    # Some hosts turn a busy client away with 403.
-    may_pass = reply.status_code in (403, 408, 429) or reply.status_code >= 500
-    pause = (int(asked) if asked.isdecimal() else 0) if may_pass else math.inf
-    raise _Failed(f"HTTP {reply.status_code} {reply.reason}", pause)
+        raise _Failed(f"no connection: {cause}") from error
+    with reply:
+        if rest and reply.status_code == requests.codes.range_not_satisfiable:
+            return True
+        if not reply.ok:
+            raise _Failed(f"HTTP {reply.status_code} {reply.reason}")
+        length, chunk = reply.headers.get("Content-Length", ""), 1024 * _CHUNK_KILOBYTES
+        count = math.ceil(int(length) / chunk) if length.isdecimal() else None
+        chunks = reply.iter_content(chunk)
+        with part.open("ab" if reply.status_code == requests.codes.partial else "wb") as file:
+            try:
+                file.writelines(
+                    progress(chunks, label, count, unit="kB", unit_scale=_CHUNK_KILOBYTES)
+                )
+            except requests.RequestException:
+                return False
+    return True
+
+
+@cache
+def _session() -> "requests.Session":
+    """One for all downloads, since hosts throttle a client that connects anew for each file."""
+    import requests  # Only here, since a run that downloads nothing should start quickly.
+    from urllib3 import Retry
+
+    retry = Retry(
+        total=6,
+        connect=2,
+        read=2,
+        other=0,
+        status_forcelist=_MAY_PASS,
+        backoff_factor=0.5,
+        retry_after_max=60,
+        raise_on_status=False,
+    )
+    session = requests.Session()
+    session.headers["Accept-Encoding"] = "identity"  # A range must count the file's own bytes.
+    for scheme in ("http://", "https://"):
+        session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=retry))
+    return session

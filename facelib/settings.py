@@ -26,6 +26,11 @@ def models_dir() -> Path | None:
     return _folder("FACELIB_MODELS")
 
 
+def hub() -> str:
+    """HF_ENDPOINT: the address of Hugging Face, or of a mirror that stands in for it."""
+    return (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
+
+
 def offline() -> bool:
     """FACELIB_OFFLINE: whether every download is forbidden."""
     return os.environ.get("FACELIB_OFFLINE", "").lower() not in {"", "0", "false", "no"}

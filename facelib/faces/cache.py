@@ -17,6 +17,7 @@ import numpy as np
 
 from facelib import settings
 from facelib.faces.record import Faces
+from facelib.privacy import owner_only
 
 _ARRAYS = ("boxes", "points", "scores", "features")
 _SCHEMA = "CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, crc INTEGER, value BLOB)"
@@ -64,11 +65,12 @@ def _execute(statement: str, rows: Iterable, folder: Path | None = None) -> list
 
 
 def _location(folder: Path) -> Path:
+    """Embeddings are biometric data, so only their owner reads them, or SQLite's journal."""
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / "faces.sqlite"
     if not path.exists():
-        # Face features are biometric data: only their owner reads them.
         os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+    owner_only(path)  # A copied or restored cache may have lost its mode.
     return path
 
 

@@ -8,7 +8,6 @@ from facelib.download import fetch
 from facelib.errors import Unavailable
 from facelib.files import sha256_of
 
-_HUB = "https://huggingface.co"
 _ZOO = (
     "https://media.githubusercontent.com/media/opencv/opencv_zoo/"
     "47534e27c9851bb1128ccc0102f1145e27f23f98/models"
@@ -27,7 +26,7 @@ class Model:
         try:
             if folder is None:
                 urls = [
-                    f"{_HUB}/{self.repository}/resolve/main/{self.file}",
+                    f"{settings.hub()}/{self.repository}/resolve/main/{self.file}",
                     f"{_ZOO}/{self.repository.partition('/')[2]}/{self.file}",
                 ]
                 return fetch(urls, self.sha256, settings.cache_dir() / "models" / self.file)
@@ -41,8 +40,8 @@ class Model:
             raise Unavailable(
                 f"{error}. Set FACELIB_MODELS to a folder that holds {YUNET.file} and "
                 f"{SFACE.file} (from {YUNET.repository} and {SFACE.repository} on Hugging "
-                'Face), or do without models: `features="gist"` for cleaning, `features="lbp"` '
-                "for a page's subject."
+                'Face), or do without models: `features="gist"` for naming and cleaning, '
+                '`features="lbp"` for a page\'s subject.'
             ) from error
 
 

@@ -113,10 +113,11 @@ def _without_its_end(stream: IO[bytes]) -> ImageFile.ImageFile:
             image.load()
         finally:
             ImageFile.LOAD_TRUNCATED_IMAGES = before
-    # The rows that a decoder never reached are its last: mid-grey in a JPEG, and otherwise black.
+    # The rows that a decoder never reached are mid-grey in a JPEG, and otherwise black.
     samples = np.asarray(image)[:, :: 1 + image.width // 64].reshape(image.height, -1)
     blank = np.isin(samples, (127, 128) if image.format in ("JPEG", "MPO") else 0).all(axis=1)
-    lost = np.logical_and.accumulate(blank if image.format == "BMP" else blank[::-1]).mean()
+    letterbox = 2 * min(blank.argmin(), blank[::-1].argmin())
+    lost = (blank.sum() - letterbox) / image.height
     if lost > _MOST_ROWS_LOST:
         raise OSError(f"the file ends early, and {lost:.0%} of the picture is missing")
     return image

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from experiments.datasets import folder, lfw_pairs, local_set
-from experiments.downloads import LISTS, SOURCES
+from experiments.downloads import LISTS
 from facelib.errors import Unavailable
 from facelib.faces.photo import read_photo
 from facelib.files import sha256_of
@@ -22,6 +22,12 @@ def test_the_official_pairs_point_at_the_right_photos(lfw):
     assert pairs.groupby(["fold", "same"]).size().tolist() == [300] * 20
 
 
+def test_actors134_lists_fifty_photos_for_each_adult():
+    listed = pd.read_csv(LISTS / "sources" / "actors134.csv")
+    counts = listed["file"].str.split("/").str[1].value_counts()
+    assert counts.tolist() == [50] * 134 and "darsheel_safary" not in counts
+
+
 def test_a_folder_is_read_as_the_cleaner_reads_it(tmp_path):
     for file in ("Ann/2019/a.jpg", "Ann/Thumbs.db", "Bo/b.jpg", "#recycle/c.jpg", "loose.jpg"):
         (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
@@ -38,7 +44,7 @@ def test_a_set_is_sorted_by_name_and_file(name, request):
     assert paths == sorted(paths[0].parents[1].glob("*/*"))
 
 
-@pytest.mark.parametrize("name", SOURCES)
+@pytest.mark.parametrize("name", ["web16", "actors60", "kiwix", "pointing04"])
 def test_a_source_list_describes_the_set(name):
     listed = pd.read_csv(LISTS / "sources" / f"{name}.csv")
     try:

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, ImageOps, PngImagePlugin
 
 from facelib.errors import InputError
 from facelib.faces.photo import read_photo
@@ -95,6 +95,43 @@ def test_a_file_without_its_last_bytes_is_read_but_not_half_a_file(portrait, for
         read_photo(content[: len(content) // 2])
     with pytest.raises(InputError, match="truncated"):
         read_photo(content[:-40], whole=True)
+
+
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "GIF", "BMP"])
+def test_a_letterbox_is_not_taken_for_a_missing_part(portrait, format):
+    content = saved(ImageOps.expand(portrait, (0, 80)), format)
+    assert (read_photo(content[:-2]) == read_photo(content))[80:192].all()
+    with pytest.raises(InputError, match="of the picture is missing"):
+        read_photo(content[: len(content) // 3 + 200])
+
+
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "TIFF"])
+def test_an_orientation_in_xmp_is_ignored(portrait, format):
+    xmp = b'<rdf:Description tiff:Orientation="6"/>'
+    notes, exif = PngImagePlugin.PngInfo(), Image.Exif()
+    notes.add_itxt("XML:com.adobe.xmp", xmp.decode())
+    exif[0x010F] = "A camera"
+    content = saved(portrait, format, xmp=xmp, pnginfo=notes, tiffinfo={700: xmp}, exif=exif)
+    assert xmp in content
+    assert (read_photo(content) == read_photo(saved(portrait, format))).all()
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "TIFF"])
+def test_every_exif_orientation_is_followed_as_pillow_does(portrait, format, orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    content = saved(portrait, format, exif=exif)
+    assert np.array_equal(
+        read_photo(content), ImageOps.exif_transpose(Image.open(io.BytesIO(content)))
+    )
+
+
+def test_a_png_with_a_very_large_profile_and_text_is_read(portrait):
+    notes = PngImagePlugin.PngInfo()
+    notes.add_text("history", "edited " * 500_000, zip=True)
+    content = saved(portrait, "PNG", pnginfo=notes, icc_profile=bytes(3_000_000))
+    assert (read_photo(content) == np.asarray(portrait)).all()
 
 
 def test_no_bad_byte_in_an_exif_block_costs_the_pixels(portrait):

@@ -1,6 +1,8 @@
 """Write Kiwix dumps as mwoffliner lays them out today, or as it did before 2021."""
 
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
@@ -56,7 +58,7 @@ def write_dump(
             self.get_hints = lambda: {writer.Hint.FRONT_ARTICLE: kind == "text/html"}
 
     stored = set()
-    with writer.Creator(path).config_nbworkers(2) as dump:
+    with _silenced(), writer.Creator(path).config_nbworkers(2) as dump:
         facts = {"Language": language, "Date": "2026-08-01"} | ({} if old else {"Tags": tags})
         for name, value in facts.items():
             dump.add_metadata(name, value)
@@ -99,3 +101,16 @@ def html_of(article: Article, place: str, old: bool) -> str:
 
 def _entry(photo: Photo, old: bool) -> str:
     return f"I/m/{photo.file}" if old else f"_assets_/{photo.wiki}/{quote(photo.file)}"
+
+
+@contextmanager
+def _silenced() -> Iterator[None]:
+    """libzim's writer reports its steps on standard output, and has no switch for that."""
+    original = os.dup(1)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 1)
+        yield
+    finally:
+        os.dup2(original, 1)
+        os.close(original)

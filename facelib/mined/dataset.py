@@ -16,7 +16,6 @@ from facelib.mined.record import FACES, SKIPPED, read_record
 from facelib.mined.sources import Source
 from facelib.mined.statistics import GROUPS, groups_of, statistics
 from facelib.pairs import draw_pairs
-from facelib.verify.svm import POSE_PAIRS, pose_pair
 
 _TYPES = dict.fromkeys(["x", "y", "w", "h", "is_subject"], int) | {
     "score": float,
@@ -68,6 +67,8 @@ class MinedDataset:
 
         Half show one person. No person is in two folds, and no pair lies in one photograph.
         """
+        from facelib.verify.svm import POSE_PAIRS, pose_pair  # scikit-learn would slow workers.
+
         check_count("n", n)
         crops = self._crops()
         pairs = draw_pairs(crops["name"], crops["photograph"], n, seed)

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -44,7 +45,8 @@ class DumpSource:
             scheduler=scheduler,
             serial=self._dump.articles < _ARTICLES_WORTH_WORKERS,
         )
-        yield from enumerate(results, done + 1)
+        with closing(self._dump):
+            yield from enumerate(results, done + 1)
 
     def photo(self, page: str, image: str, photo: str) -> Path | bytes | None:
         """The photo of the row with these three cells."""

@@ -3,7 +3,9 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote, unquote
@@ -49,7 +51,9 @@ class Dump:
     def open(cls, path: Path) -> Self:
         """Refuse a dump that is cut off, is not English or has no photos."""
         reader = require("libzim.reader", "dumps")
-        if not (path.is_file() or path.with_suffix(".zimaa").is_file()):
+        if not path.exists() and path.with_suffix(".zimaa").exists():
+            path = path.with_suffix(".zimaa")
+        if not path.is_file():
             raise InputError(f"{path}: no such file")
         try:
             archive = reader.Archive(path)
@@ -98,14 +102,19 @@ class Dump:
 
     def photo(self, entry: str) -> bytes:
         """The bytes of the entry at this path."""
-        return self._content(self._archive(), entry, MOST_PHOTO_BYTES)
+        with closing(self):
+            return self._content(self._archive(), entry, MOST_PHOTO_BYTES)
+
+    def close(self) -> None:
+        """Let go of the file, which this process keeps open from one run of entries to the next."""
+        _opened.cache_clear()
 
     def _archive(self) -> Any:
         try:
-            archive = require("libzim.reader", "dumps").Archive(self.path)
+            archive = _opened(self.path, self.path.stat().st_ctime_ns)
             if str(archive.uuid) != self.uuid:
                 raise RuntimeError("another dump is there")
-        except RuntimeError as error:
+        except (RuntimeError, OSError) as error:
             raise Unavailable(
                 f"{self.path} cannot be read ({error}). Every worker needs the dump at this "
                 "path. Finished work is kept"
@@ -158,6 +167,12 @@ class Dump:
 class DumpImage(PageImage):
     entry: str = ""
     """The photo's path inside the dump."""
+
+
+@lru_cache(maxsize=1)
+def _opened(path: Path, changed: int) -> Any:
+    """Opening the archive anew would also lose the clusters that it has decompressed."""
+    return require("libzim.reader", "dumps").Archive(path)
 
 
 def _has_photos(facts: dict[str, str]) -> bool:

@@ -8,7 +8,11 @@ from typing import Any
 import facelib
 
 FOLDER = Path(__file__).resolve().parents[1] / "docs" / "reference"
-METHODS = {"Gallery": ["show", "name", "correct", "withdraw", "review", "export", "overlap"]}
+METHODS = {
+    "Annotator": ["paper", "fit", "annotate", "hit_rate", "predict", "score", "ranks"],
+    "Verifier": ["paper", "fit", "decision_function", "predict", "score"],
+    "Gallery": ["show", "name", "correct", "withdraw", "review", "export", "overlap"],
+}
 
 
 def pages() -> dict[str, str]:
@@ -18,17 +22,19 @@ def pages() -> dict[str, str]:
 
 def _page(name: str) -> str:
     public = getattr(facelib, name)
-    parts = [f"# {name}", *([] if name in METHODS else [_call(name, public)]), _markdown(public)]
+    made_by_users = name != "Gallery"
+    parts = [f"# {name}", *([_call(name, public)] if made_by_users else []), _markdown(public)]
     for method in METHODS.get(name, []):
         function = getattr(public, method)
-        parts += [f"## {method}", _call(f"gallery.{method}", function, 1), _markdown(function)]
+        owner = name if inspect.ismethod(function) else name.lower()
+        parts += [f"## {method}", _call(f"{owner}.{method}", function), _markdown(function)]
     return "\n\n".join(parts) + "\n"
 
 
-def _call(name: str, function: Any, skipped: int = 0) -> str:
-    parameters = list(inspect.signature(function).parameters.values())[skipped:]
-    bare = inspect.Signature([p.replace(annotation=p.empty) for p in parameters])
-    return f"`{name}{bare}`"
+def _call(name: str, function: Any) -> str:
+    parameters = inspect.signature(function).parameters.values()
+    bare = [p.replace(annotation=p.empty) for p in parameters if p.name != "self"]
+    return f"`{name}{inspect.Signature(bare)}`"
 
 
 def _markdown(public: Any) -> str:

@@ -1,8 +1,8 @@
-"""Put the right names on weakly labelled photos. The public names are in ``__init__.pyi``."""
+"""Two papers' systems for naming faces from weak labels. ``__init__.pyi`` has the public names."""
 
 import lazy_loader
 
-__version__ = "1.2.0"
+__version__ = "2.0.0"
 
 # Imported on first use: commands and worker processes should not wait for numba or scikit-learn.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

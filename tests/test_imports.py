@@ -1,6 +1,7 @@
 """Imports run one way, through the layers named here, and the start is light."""
 
 import ast
+import graphlib
 import subprocess
 import sys
 import tomllib
@@ -46,7 +47,6 @@ def imports():
                     name = f"{getattr(node, 'module', '')}.{alias.name}".strip(".").split(".")
                     found[part].add(".".join(name[: 2 if name[0] == "facelib" else 1]))
         found[part] -= {f"facelib.{part}", "facelib.__version__"}
-    del found["experiments"]  # Two forwarders, which the wheel leaves out.
     return found
 
 
@@ -62,6 +62,36 @@ def test_parts_import_only_helpers_and_earlier_layers(imports):
         if name.startswith("facelib.") and layer(name.split(".")[1]) >= max(layer(part), 1)
     ]
     assert not upwards
+
+
+def modules_imported_by(path):
+    """Wherever the import stands: also inside a function, or only for type checkers."""
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            yield from (node.module, *(f"{node.module}.{alias.name}" for alias in node.names))
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+
+
+@pytest.mark.parametrize("package", ["facelib", "experiments"])
+def test_no_files_import_each_other_in_a_circle(package):
+    graph = {}
+    for path in (PACKAGE.parent / package).rglob("*.py"):
+        name = ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
+        name = name.removesuffix(".__init__")
+        graph[name] = {m for m in modules_imported_by(path) if not f"{name}.".startswith(f"{m}.")}
+    assert len(graph) > 50
+    graphlib.TopologicalSorter(graph).prepare()
+
+
+def test_the_papers_systems_load_nothing_of_the_gallery():
+    program = (
+        "import sys; from facelib import Annotator, Verifier, find_faces, find_subject, mine\n"
+        "print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert "facelib.mining" in loaded
+    assert not [name for name in loaded if name.startswith(("facelib.gallery", "facelib.clean"))]
 
 
 def test_the_library_never_imports_the_experiments(imports):
@@ -105,7 +135,7 @@ def test_every_module_of_the_wheel_imports_with_the_base_dependencies_alone():
     paths = [
         path.relative_to(PACKAGE.parent).with_suffix("") for path in PACKAGE.rglob("[a-z]*.py")
     ]
-    modules = [".".join(path.parts) for path in paths if "experiments" not in path.parts]
+    modules = [".".join(path.parts) for path in paths]
     assert {"matplotlib", "IPython", "cvxpy"} <= absent and "facelib.gallery.gallery" in modules
     program = (
         f"import sys; sys.modules.update(dict.fromkeys({absent}))\nimport {', '.join(modules)}"

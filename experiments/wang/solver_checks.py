@@ -16,6 +16,7 @@ from facelib.refine.labels import label_matrix
 from facelib.refine.problem import Refinement
 from facelib.refine.solve import refine_labels
 from facelib.refine.sparse_cda import DenseRowsWarning
+from facelib.workers import progress
 
 ITERATIVE = ("sparse-cda", "cda", "mga")
 FORMULATIONS = ("srf", "ccf")
@@ -61,7 +62,7 @@ def against_cvxpy(
 ) -> pd.DataFrame:
     """Each solver's excess over cvxpy's objective, on the scale of the gap that it reports."""
     rows = []
-    for name, instance in instances.items():
+    for name, instance in progress(instances.items(), "problems"):
         for formulation in FORMULATIONS:
             settings = {"alpha": alpha, "formulation": formulation, **options}
             for solver in ("cvxpy", *ITERATIVE):
@@ -90,7 +91,7 @@ def stopped_early(instance: Instance, finished: pd.DataFrame, **options: Any) ->
     """Excess and gap on the way to the runs that `against_cvxpy` finished on one instance."""
     optimum = finished[finished["solver"] == "cvxpy"].set_index("formulation")["objective"]
     rows = []
-    for run in finished[finished["solver"] != "cvxpy"].to_dict("records"):
+    for run in progress(finished[finished["solver"] != "cvxpy"].to_dict("records"), "solvers"):
         which = {"formulation": run["formulation"], "solver": run["solver"]}
         for stop in np.unique(np.geomspace(1, run["iterations"], 10).round().astype(int)):
             result = refine_quietly(instance, max_iter=stop, **which, **options)
@@ -104,7 +105,7 @@ def names_per_row(instance: Instance, betas: Sequence[float], **options: Any) ->
     settings = {f"SRF, beta {beta:g}": {"beta": beta} for beta in betas}
     results = {
         name: refine_quietly(instance, **setting, **options)
-        for name, setting in (settings | {"CCF": {"formulation": "ccf"}}).items()
+        for name, setting in progress((settings | {"CCF": {"formulation": "ccf"}}).items(), "beta")
     }
     return pd.DataFrame(
         {"setting": name, "names a row": r.scores.nnz / r.scores.shape[0], "sweeps": r.n_iter}

@@ -11,7 +11,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import onnx
 
 from experiments import datasets
 from experiments.benchmarks.measure import Record, timed
@@ -20,12 +19,11 @@ from experiments.gaussian import gaussian_faces
 from facelib.clean.labels import clean_labels
 from facelib.errors import Unavailable
 from facelib.faces.extract import extract
-from facelib.faces.onnx_graph import session
 from facelib.faces.sface import SFace
 
 
 def features(sizes: Sizes) -> Record:
-    """`extract` beside the loop of OpenCV's own tutorial, and three ways to run SFace."""
+    """`extract` beside the loop of OpenCV's own tutorial, and two ways to run SFace."""
     photos, pipeline = real_photos(), SFace()
     paths = [photos.paths[row] for row in np.random.default_rng(0).permutation(len(photos))]
     measured, others = paths[: sizes.photos], paths[-(sizes.photos // 10) :]
@@ -45,11 +43,8 @@ def features(sizes: Sizes) -> Record:
         cv2.setNumThreads(1)
         crop = np.zeros((112, 112, 3), np.uint8)
         engines = {"OpenCV": timed(lambda: describer.feature(crop), 3 * sizes.repeats)[0]}
-        network = session(_with_any_batch(pipeline.describer, Path(folder)), any_size=False)
-        for batch in (1, 16):
-            run = partial(network.run, None, {"data": np.zeros((batch, 3, 112, 112), np.float32)})
-            run()
-            engines[f"ONNX Runtime, batches of {batch}"] = timed(run, sizes.repeats)[0] / batch
+        pipeline.embed([crop])
+        engines["ONNX Runtime"] = timed(lambda: pipeline.embed([crop]), 3 * sizes.repeats)[0]
     return record | {"engines": engines}
 
 
@@ -94,11 +89,3 @@ def _opencv_loop(
                 if max(face[2:4]) >= SFace.min_size:
                     described.append(describer.feature(describer.alignCrop(image, face)))
     return len(described)
-
-
-def _with_any_batch(path: Path, folder: Path) -> Path:
-    model = onnx.load(path)
-    for tensor in (model.graph.input[0], model.graph.output[0]):
-        tensor.type.tensor_type.shape.dim[0].dim_param = "batch"
-    onnx.save(model, folder / path.name)
-    return folder / path.name

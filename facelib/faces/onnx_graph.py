@@ -16,45 +16,77 @@ from onnx import helper, numpy_helper
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
+Weights = dict[str, np.ndarray]
+
 
 @cache
-def session(path: Path, *, any_size: bool) -> onnxruntime.InferenceSession:
-    """A one-thread session, made once in each process."""
+def yunet(path: Path) -> onnxruntime.InferenceSession:
+    """YuNet, for an input of any size. Like every session here, it is made once in a process."""
     model = onnx.load(path)
-    graph = model.graph
-    del graph.input[1:]  # SFace lists its weights as inputs.
-    del graph.value_info[:]
-    if any_size:
-        for axis, name in ((2, "height"), (3, "width")):
-            graph.input[0].type.tensor_type.shape.dim[axis].dim_param = name
-        for output in graph.output:
-            output.type.tensor_type.ClearField("shape")
+    outputs = [output.name for output in model.graph.output]
+    return _session(model, *_unpacked(model), "input", [1, 3, "height", "width"], outputs)
 
-    weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
+
+@cache
+def sface(path: Path) -> tuple[onnxruntime.InferenceSession, onnxruntime.InferenceSession]:
+    """SFace's convolutions, for one face, and its last layer, for many.
+
+    The last layer holds most of the weights, and reading them costs the same for 1 face as for 10.
+    """
+    model = onnx.load(path)
+    nodes, weights = _unpacked(model)
+    nodes = _without_prelu(nodes, weights)
+    cut = [node.op_type for node in nodes].index("Gemm")
+    flat, output = nodes[cut].input[0], model.graph.output[0].name
+    return (
+        _session(model, nodes[:cut], weights, "data", [1, 3, 112, 112], [flat]),
+        _session(model, nodes[cut:], weights, flat, ["faces", "numbers"], [output]),
+    )
+
+
+def _unpacked(model: onnx.ModelProto) -> tuple[list[onnx.NodeProto], Weights]:
+    """The model's weights as floats, and the nodes that are left to run."""
+    weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
     nodes = []
-    for node in graph.node:
+    for node in model.graph.node:
         if node.op_type == "DequantizeLinear":
             weights[node.output[0]] = _dequantized(node, weights)
         elif node.op_type == "Reshape" and node.input[0] in weights:
             weights[node.output[0]] = weights[node.input[0]].reshape(weights[node.input[1]])
         else:
             nodes.append(node)
-    nodes = _without_prelu(nodes, weights)
-    used = {name for node in nodes for name in node.input}
-    del graph.node[:], graph.initializer[:]
-    graph.node.extend(nodes)
-    graph.initializer.extend(numpy_helper.from_array(weights[n], n) for n in weights if n in used)
+    return nodes, weights
 
+
+def _session(
+    model: onnx.ModelProto,
+    nodes: list[onnx.NodeProto],
+    weights: Weights,
+    source: str,
+    shape: list[int | str],
+    outputs: list[str],
+) -> onnxruntime.InferenceSession:
+    """Run these nodes of a model on one thread."""
+    used = {name for node in nodes for name in node.input}
+    graph = helper.make_graph(
+        nodes,
+        model.graph.name,
+        [helper.make_tensor_value_info(source, onnx.TensorProto.FLOAT, shape)],
+        [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None) for name in outputs],
+        [numpy_helper.from_array(array, name) for name, array in weights.items() if name in used],
+    )
+    part = helper.make_model(graph, opset_imports=model.opset_import, ir_version=model.ir_version)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
-    options.enable_mem_pattern = not any_size  # It would keep a plan for every photo size.
+    # It would keep a plan for every size of input.
+    options.enable_mem_pattern = all(isinstance(side, int) for side in shape)
     return onnxruntime.InferenceSession(
-        model.SerializeToString(), options, providers=["CPUExecutionProvider"]
+        part.SerializeToString(), options, providers=["CPUExecutionProvider"]
     )
 
 
-def _dequantized(node: onnx.NodeProto, weights: dict[str, np.ndarray]) -> np.ndarray:
+def _dequantized(node: onnx.NodeProto, weights: Weights) -> np.ndarray:
     values, scale, zero = (weights[name] for name in node.input)
     attributes = {attribute.name: attribute.i for attribute in node.attribute}
     axis = attributes.get("axis", 1) if values.ndim > 1 else 0
@@ -62,16 +94,12 @@ def _dequantized(node: onnx.NodeProto, weights: dict[str, np.ndarray]) -> np.nda
     return (values.astype(np.float32) - zero.take(block, axis)) * scale.take(block, axis)
 
 
-def _without_prelu(
-    nodes: list[onnx.NodeProto], weights: dict[str, np.ndarray]
-) -> list[onnx.NodeProto]:
+def _without_prelu(nodes: list[onnx.NodeProto], weights: Weights) -> list[onnx.NodeProto]:
     """SFace's chain of Conv, BatchNormalization and PRelu, in operators that the runtime fuses.
 
     PRelu(x) = (1 - a) (Relu(x) + x a / (1 - a)), and the next layer's weights take the 1 - a.
     """
     layers = [i for i, node in enumerate(nodes) if node.op_type == "PRelu"]
-    if not layers:
-        return nodes
     chain, pending = [], np.ones(3)
     for i in layers:
         conv, norm, prelu = nodes[i - 2 : i + 1]
@@ -87,7 +115,7 @@ def _without_prelu(
 
 
 def _folded(
-    conv: onnx.NodeProto, norm: onnx.NodeProto, pending: np.ndarray, weights: dict[str, np.ndarray]
+    conv: onnx.NodeProto, norm: onnx.NodeProto, pending: np.ndarray, weights: Weights
 ) -> tuple[np.ndarray, np.ndarray]:
     """The kernel and bias that scale the input's channels, convolve and normalise."""
     kernel = weights[conv.input[1]]
@@ -103,7 +131,7 @@ def _layer(
     kernel: np.ndarray,
     bias: np.ndarray,
     ratio: np.ndarray,
-    weights: dict[str, np.ndarray],
+    weights: Weights,
 ) -> list[onnx.NodeProto]:
     """The nodes of y = Relu(x) + ratio x, where x is the convolution's output."""
 

@@ -12,6 +12,7 @@ from facelib.faces.record import Faces
 from facelib.faces.yunet import first_look
 
 _REVISION = 2
+_BATCH = 32
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,15 @@ class SFace:
 
     def describe(self, image: np.ndarray, faces: Faces) -> np.ndarray:
         """(k, 128) rows of unit length."""
-        from facelib.faces.onnx_graph import session
+        batches = np.split(faces.points, range(_BATCH, len(faces), _BATCH))
+        return np.vstack([self.embed([align(image, p) for p in batch]) for batch in batches])
 
-        network = session(self.describer, any_size=False)
-        blobs = (align(image, points).transpose(2, 0, 1)[None] for points in faces.points)
-        rows = np.vstack([network.run(None, {"data": b.astype("f4", "C")})[0] for b in blobs])
+    def embed(self, crops: list[np.ndarray]) -> np.ndarray:
+        """The same for RGB crops in the five-point frame."""
+        from facelib.faces.onnx_graph import sface
+
+        convolutions, last_layer = sface(self.describer)
+        blobs = (crop.transpose(2, 0, 1)[None].astype("f4", "C") for crop in crops)
+        flat = np.vstack([convolutions.run(None, {"data": blob})[0] for blob in blobs])
+        (rows,) = last_layer.run(None, {last_layer.get_inputs()[0].name: flat})
         return rows / np.linalg.norm(rows, axis=1, keepdims=True)

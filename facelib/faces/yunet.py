@@ -93,7 +93,7 @@ def _steadied(model: Path, image: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 def candidates(model: Path, image: np.ndarray, scale: float, border: int = 0) -> np.ndarray:
     """One pass: (k, 15) rows of box, five points and score, in pixels of ``image``."""
-    from facelib.faces.onnx_graph import session
+    from facelib.faces.onnx_graph import yunet
 
     original = np.array(image.shape[1::-1])
     size = np.maximum((original * scale).round().astype(int), 1)
@@ -104,7 +104,7 @@ def candidates(model: Path, image: np.ndarray, scale: float, border: int = 0) ->
     blob = np.zeros((1, 3, height, width), np.float32)
     inside = np.s_[border : border + size[1], border : border + size[0]]
     blob[0, :, *inside] = image.transpose(2, 0, 1)[::-1]
-    outputs = session(model, any_size=True).run(None, {"input": blob})
+    outputs = yunet(model).run(None, {"input": blob})
 
     rows = [np.empty((0, 15))]
     for level, stride in enumerate(_STRIDES):

@@ -226,3 +226,11 @@ def test_a_bad_scheduler_address_is_named(orl):
     pytest.importorskip("distributed", reason="needs the dask extra")
     with pytest.raises(Unavailable, match="nonsense://"):
         extract(orl.paths[:1], ViolaJones(), scheduler="nonsense://127.0.0.1:1")
+
+
+def test_the_cache_is_readable_by_its_owner_alone(tmp_path, monkeypatch):
+    monkeypatch.setenv("FACELIB_CACHE", str(tmp_path))
+    for _ in range(2):
+        cache.store({"key": b"embedding"})
+        assert (tmp_path / "faces.sqlite").stat().st_mode & 0o777 == 0o600
+        (tmp_path / "faces.sqlite").chmod(0o644)

@@ -46,6 +46,35 @@ def test_the_box_is_in_the_photos_own_pixels_at_any_size(sface, scene, side):
     assert sface.describe(image, faces)[0] @ sface.describe(scene, reference)[0] > 0.5
 
 
+def test_a_crowd_is_described_as_each_face_alone(sface, scene):
+    crowd = sface.detect(scene).take([0] * 34)
+    crowd.points[:] += np.arange(34)[:, None, None]
+    rows = sface.describe(scene, crowd)
+    for face in (0, 31, 33):
+        alone = sface.describe(scene, crowd.take([face]))
+        np.testing.assert_allclose(rows[[face]], alone, atol=1e-5)
+
+
+@pytest.mark.parametrize(("small", "passes_in_full"), [(False, 0), (True, 1)])
+def test_a_large_photo_is_searched_in_full_only_for_small_faces(
+    sface, orl, lfw, monkeypatch, small, passes_in_full
+):
+    image, face = np.full((601, 901, 3), 90, np.uint8), read_photo(orl.paths[0])
+    image[100:324, 100:284] = cv2.resize(face, (184, 224))
+    if small:
+        image[400:472, 600:672] = cv2.resize(read_photo(lfw.paths[0]), (72, 72))
+    passes = []
+
+    def noted(model, image, scale, border=0):
+        passes.append(round(image.shape[1] * scale))
+        return candidates(model, image, scale, border)
+
+    monkeypatch.setattr("facelib.faces.yunet.candidates", noted)
+    faces = sface.detect(image)
+    assert len(faces) == 1 + small and passes.count(901) == passes_in_full
+    assert overlap(faces.boxes[:1], [(100, 100, 184, 224)])[0, 0] > 0.6
+
+
 @pytest.mark.parametrize("zoom", [1, 12])
 def test_a_crop_that_is_all_face_is_found(sface, scene, zoom):
     x, y, w, h = sface.detect(scene).boxes[0]
@@ -64,6 +93,6 @@ def test_the_runtime_starts_no_telemetry(sface, tmp_path):
     """With telemetry on, the runtime would write a device identifier into the home folder."""
     environment = {**os.environ, "HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
     environment.pop("ORT_DISABLE_TELEMETRY", None)
-    load = f"from facelib.faces.onnx_graph import *; session({str(sface.detector)!r}, any_size=1)"
+    load = f"from facelib.faces.onnx_graph import *; yunet({str(sface.detector)!r})"
     subprocess.run([sys.executable, "-c", load], env=environment, check=True)
     assert not list(tmp_path.iterdir())

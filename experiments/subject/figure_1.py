@@ -41,17 +41,16 @@ def example_page(folder: Path, group_caption: str) -> Page:
     return Page("Anna Alder", tuple(images))
 
 
-def draw_page(axes: Axes, faces: PageFaces, colours: Sequence[str] = ()) -> np.ndarray:
+def _draw_page(axes: Axes, faces: PageFaces, colours: Sequence[str]) -> np.ndarray:
     """The photos side by side, with numbered boxes. Returns the middle of each box, across."""
     lefts = np.cumsum([0] + [photo.size[0] + _GAP for photo in faces.photos])
     for image, photo, left in zip(faces.page.images, faces.photos, lefts, strict=False):
-        assert image.path is not None
-        axes.imshow(read_photo(image.path), extent=(left, left + photo.size[0], photo.size[1], 0))
+        axes.imshow(image.pixels(), extent=(left, left + photo.size[0], photo.size[1], 0))
         place = "Infobox" if image.infobox else "Body"
         text = f"{place}: {image.wiki_filename}\n“{image.caption}”"
         axes.text(left, -6, text, fontsize=9, parse_math=False)
     for i, (x, y, w, h) in enumerate(faces.boxes):
-        left, colour = lefts[faces.image[i]] + x, colours[i] if colours else GREY
+        left, colour = lefts[faces.image[i]] + x, colours[i]
         axes.add_patch(Rectangle((left, y), w, h, fill=False, ec=colour, lw=2))
         axes.text(left, y, f"{i + 1}", va="top", bbox={"fc": "white", "ec": colour, "pad": 2})
     axes.set(xlim=(-10, lefts[-1] - _GAP + 20), ylim=(faces.photos[0].size[1], -35))
@@ -63,7 +62,7 @@ def draw_network(answer: Answer) -> Figure:
     """Observed variables are grey. Each Y is coloured by the answer."""
     faces, colours = answer.faces, [BLUE if chosen else ORANGE for chosen in answer.is_subject]
     figure, axes = plt.subplots(figsize=(7.5, 6))
-    x = draw_page(axes, faces, colours)
+    x = _draw_page(axes, faces, colours)
     for m in np.unique(faces.image):
         constraint = (x[faces.image == m].mean() + (40 if m else -40), _ROW["S"])
         _node(axes, constraint, f"$S_{m + 1}$")

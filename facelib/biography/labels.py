@@ -11,6 +11,7 @@ from facelib import files
 from facelib.biography.page_faces import PageFaces
 from facelib.errors import InputError
 from facelib.faces.record import overlap
+from facelib.wikimedia.text import plain_text
 
 SUBJECT, OTHER, UNKNOWN = 1, 0, -1
 _BOX = ["x", "y", "w", "h"]
@@ -63,13 +64,15 @@ def read_labels(source: Path | pd.DataFrame) -> pd.DataFrame:
         line = is_box.idxmin()
         cells = ", ".join(frame.loc[line, _BOX])
         raise InputError(f"{where} {line}: x, y, w, h must be a box in pixels, not {cells}")
-    return frame[["page", "image"]].astype(object).join(boxes).assign(label=labels.astype(int))
+    # A file system may store a name's accents apart from their letters.
+    names = frame[["page", "image"]].astype(object).map(plain_text)
+    return names.join(boxes).assign(label=labels.astype(int))
 
 
 def label_faces(faces: PageFaces, labels: pd.DataFrame) -> LabelledPage:
     """Give each face the label of the box that it overlaps, one to one."""
-    rows = labels[labels.page == faces.page.name]
-    names = np.array([image.name for image in faces.page.images], object)[faces.image]
+    rows = labels[labels.page == plain_text(faces.page.name)]
+    names = np.array([plain_text(image.name) for image in faces.page.images], object)[faces.image]
     shared = overlap(faces.boxes, rows[_BOX].to_numpy()) * (names[:, None] == rows.image.to_numpy())
     face, row = linear_sum_assignment(shared, maximize=True)
     close = shared[face, row] >= _SAME_FACE

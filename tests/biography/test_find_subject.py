@@ -109,3 +109,10 @@ def test_a_page_past_the_limit_of_faces_is_skipped(page, make_page, monkeypatch)
     found = find_subject([page, make_page(("", ANNA), name="small")], features="lbp")
     assert found.faces.page.tolist() == ["small"]
     assert "more than 4 faces" in found.remarks[-1]
+
+
+def test_labels_match_a_folder_whose_accents_are_stored_apart(make_page, tmp_path):
+    page = make_page(("", ANNA), name="Zoe\u0308")
+    labels = find_subject(page, features="lbp").faces.assign(page="Zo\u00eb")
+    found = find_subject(page, features="lbp", fit=labels, save_model=tmp_path / "model.json")
+    assert found.notes == ["fitting to 1 labelled faces on 1 pages"]

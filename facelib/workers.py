@@ -21,6 +21,7 @@ Result = TypeVar("Result")
 
 _MOST_ITEMS_PER_TASK = 16
 _TASKS_AHEAD = 1024  # Of the caller, so that results cannot pile up behind a slow one.
+_LOG_EVERY_SECONDS = 60
 _SCHEDULER_SECONDS = 10
 _FETCH_SECONDS = 60
 _FIRST_WORKER_SECONDS = 60
@@ -56,13 +57,25 @@ def progress(
 ) -> Iterable[Item]:
     """``items``, with a bar on a terminal or in a notebook cell once they have taken a moment.
 
-    The bar is text, which needs no widgets. TQDM_DISABLE=1 hides it.
+    The bar is text, which needs no widgets. A log gets a line a minute. TQDM_DISABLE=1 hides both.
     """
     in_notebook = "ipykernel" in sys.modules and sys.modules["IPython"].get_ipython() is not None
     if not in_notebook and not sys.stderr.isatty():
-        return items
+        return items if os.environ.get("TQDM_DISABLE") else _logged(items, label, total, style)
     stream = sys.stdout if in_notebook else sys.stderr  # A notebook paints stderr as a warning.
     return tqdm(items, label, total, leave=False, file=stream, delay=0.5, mininterval=0.25, **style)
+
+
+def _logged(
+    items: Iterable[Item], label: str, total: int | None, style: dict[str, Any]
+) -> Iterator[Item]:
+    started = said = time.monotonic()
+    for done, item in enumerate(items, 1):
+        if (now := time.monotonic()) - said >= _LOG_EVERY_SECONDS:
+            line = tqdm.format_meter(done, total, now - started, ncols=0, prefix=label, **style)
+            print(line, file=sys.stderr, flush=True)
+            said = now
+        yield item
 
 
 @contextmanager

@@ -84,6 +84,20 @@ def test_progress_shows_in_a_notebook_cell():
     assert any("naps" in output["text"] and "/3" in output["text"] for output in streams)
 
 
+def test_a_log_gets_whole_lines_of_progress_from_long_work_alone(capsys, monkeypatch):
+    monkeypatch.delenv("TQDM_DISABLE", raising=False)
+    assert list(run_all(abs, [-1, -2], label="items", serial=True)) == [1, 2]
+    assert not capsys.readouterr().err
+    monkeypatch.setattr("facelib.workers._LOG_EVERY_SECONDS", 0)
+    list(run_all(abs, [-1, -2], label="items", serial=True))
+    lines = capsys.readouterr().err.split("\n")
+    assert [line.split()[:3] for line in lines] == [
+        ["items:", "50%", "1/2"],
+        ["items:", "100%", "2/2"],
+        [],
+    ]
+
+
 def test_long_work_without_steps_shows_its_time_on_a_terminal(capsys, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     with busy("Quick"):

@@ -15,8 +15,7 @@ ADA = Article("Ada King", [Photo("Ada.jpg", b"ada", "Ada in 1840", infobox=True)
 
 
 def read(path):
-    opened = Dump.open(path)
-    return list(opened.biographies(0, opened.entries))
+    return list(Dump.open(path).pages())
 
 
 @pytest.mark.parametrize("old", [False, True])
@@ -38,11 +37,18 @@ def test_only_people_are_read(dump, old):
     born = ("Born", "1960")
     others = [
         Article("Early life of Ada King"),
+        Article("Category:1960 births", categories=["1960s births"]),
         Article("List of mayors", rows=(), categories=["Lists of mayors"]),
         Article("The Kings", rows=[("Members", "Ada")], categories=["1960 establishments"]),
         Article("Mr Toad", rows=[born, ("Created by", "K")], categories=["Fictional toads"]),
     ]
     assert [page.title for page in read(dump(*others, ADA, old=old))] == ["Ada King"]
+
+
+@pytest.mark.parametrize("old", [False, True])
+def test_pages_are_found_by_title(dump, old):
+    opened = Dump.open(dump(ADA, Article("Bo Li"), old=old))
+    assert [page.title for page in opened.pages(["Bo Li", "Nobody", "Bo Li"])] == ["Bo Li"]
 
 
 def test_the_real_dump_has_five_biographies(wikipedia):
@@ -61,7 +67,7 @@ def test_the_real_dump_has_five_biographies(wikipedia):
 @pytest.mark.parametrize("name", ["Douglas_Adams.parsoid2017", "Albert_Einstein.actionparse2026"])
 def test_dropping_the_running_text_loses_nothing(wikipedia, name):
     article = (wikipedia / "html" / f"{name}.html").read_bytes()
-    text = without_running_text(article)
+    text = without_running_text(article.decode())
     whole, part = parse_html(article.decode()), parse_html(text)
     assert may_be_biography(article) and len(text) < len(article) / 4
     assert find_photos(part) == find_photos(whole) != []

@@ -2,13 +2,15 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote, unquote
+
+from lxml.etree import LxmlError
 
 from facelib.biography.pages.dump_markup import may_be_biography, without_running_text
 from facelib.biography.pages.markup import find_photos
@@ -24,11 +26,12 @@ MOST_PHOTO_BYTES = 100_000_000  # Of one page's photos together.
 _DOWNLOAD = "a wikipedia_en_*_maxi_*.zim from https://download.kiwix.org/zim/wikipedia/"
 # Today's dumps file a photo under a hash of the wiki that holds it.
 _ON_COMMONS, _ON_WIKIPEDIA = "_assets_/0c70a452", "_assets_/c8f24dc7"
+_NAMESPACE = re.compile(r"(Category|Portal|Template|File|Draft|User|Wikipedia):")
 
 
 def is_dump(path: Path) -> bool:
-    """A split dump is given by its first part, `.zimaa`."""
-    return re.fullmatch(r"\.zim([a-z]{2})?", path.suffix, re.I) is not None
+    """True also for a part of a split dump, `.zimaa`, and for a download, `.zim.part`."""
+    return re.search(r"\.zim([a-z]{2}|\.\w+)?$", path.name, re.I) is not None
 
 
 def file_page(wiki_filename: str, host: str = "en.wikipedia.org") -> str:
@@ -82,23 +85,19 @@ class Dump:
 
     def biographies(self, first: int, count: int) -> Iterator[Page | Skipped]:
         """Those among ``count`` entries, and the articles that cannot be read."""
-        archive = self._archive()
-        for number in range(first, min(first + count, self.entries)):
-            title = f"entry {number}"
-            try:
-                # libzim has no public way through all entries, so pyproject.toml bounds it.
-                entry = archive._get_entry_by_id(number)
-                if entry.is_redirect:
-                    continue
-                title, item = entry.title, entry.get_item()
-                page = self._page(archive, item) if item.mimetype.startswith("text/html") else None
-            except InputError as error:
-                page = Skipped(_title(title), str(error))
-            except (RuntimeError, ValueError) as error:
-                self._archive()  # A drive that has gone is no damage.
-                page = Skipped(_title(title), f"the article is damaged ({error})")
-            if page:
-                yield page
+        archive, numbers = self._archive(), range(self.entries)[first : first + count]
+        # libzim has no public way through all entries, so pyproject.toml bounds its version.
+        return self._read(archive, archive._get_entry_by_id, numbers)
+
+    def pages(self, titles: Iterable[str] | None = None) -> Iterator[Page | Skipped]:
+        """Likewise for those of these titles that the dump holds, or for the whole dump."""
+        with closing(self):
+            if titles is None:
+                yield from self.biographies(0, self.entries)
+            else:
+                archive = self._archive()
+                held = filter(archive.has_entry_by_title, dict.fromkeys(titles))
+                yield from self._read(archive, archive.get_entry_by_title, held)
 
     def photo(self, entry: str) -> bytes:
         """The bytes of the entry at this path."""
@@ -121,6 +120,26 @@ class Dump:
             ) from error
         return archive
 
+    def _read(
+        self, archive: Any, look_up: Callable[[Any], Any], keys: Iterable[int | str]
+    ) -> Iterator[Page | Skipped]:
+        for key in keys:
+            title = f"entry {key}"
+            try:
+                entry = look_up(key)
+                if entry.is_redirect:
+                    continue
+                title, item = entry.title, entry.get_item()
+                is_article = item.mimetype.startswith("text/html") and not _NAMESPACE.match(title)
+                page: Page | Skipped | None = self._page(archive, item) if is_article else None
+            except InputError as error:
+                page = Skipped(_title(title), str(error))
+            except (RuntimeError, ValueError, LxmlError) as error:
+                self._archive()  # A drive that has gone is no damage.
+                page = Skipped(_title(title), f"the article is damaged ({error})")
+            if page:
+                yield page
+
     def _page(self, archive: Any, item: Any) -> Page | None:
         if item.size > MOST_ARTICLE_BYTES:
             raise InputError(f"the article is larger than {MOST_ARTICLE_BYTES // 10**6} MB")
@@ -129,7 +148,7 @@ class Dump:
             if b"<" not in article[:100]:
                 raise ValueError("it is not HTML")
             return None
-        title, document = _title(item.title), parse_html(without_running_text(article))
+        title, document = _title(item.title), parse_html(without_running_text(article.decode()))
         person = read_person(document, title)
         if not person.is_biography:
             return None
@@ -137,7 +156,7 @@ class Dump:
         for address, image in find_photos(document):
             images.append(self._image(archive, image, _entry_path(item.path, address), room))
             room -= len(images[-1].content or b"")
-        return Page(title, tuple(images), title, person)
+        return Page(title, tuple(images), title, person, f"{self.uuid} {title}")
 
     def _image(self, archive: Any, image: PageImage, entry: str, room: int) -> PageImage:
         host = "commons.wikimedia.org" if entry.startswith(_ON_COMMONS) else "en.wikipedia.org"

@@ -31,12 +31,12 @@ def may_be_biography(article: bytes) -> bool:
     return infobox >= 0 and any(row.search(article, infobox) for row in _BIRTH_ROWS)
 
 
-def without_running_text(article: bytes) -> str:
+def without_running_text(article: str) -> str:
     """The article's pictures, captions, infobox, lead and categories, as HTML.
 
-    lxml drops the rest in a twentieth of the time that Beautiful Soup would take to parse it.
+    lxml drops the rest in a fraction of the time that Beautiful Soup would take to parse it.
     """
-    document = html.document_fromstring(article, html.HTMLParser(encoding="utf-8"))
+    document = html.document_fromstring(article.encode(), html.HTMLParser(encoding="utf-8"))
     lead = _LEAD(document)
     for box in _NAVIGATION(document):
         box.drop_tree()

@@ -17,7 +17,7 @@ from experiments.gaussian import gaussian_faces
 from experiments.reviewer import review_sets
 from facelib.errors import Unavailable
 from facelib.gallery.gallery import Gallery, clean_photos
-from facelib.gallery.review.page import write_page
+from facelib.gallery.review.page import page_on_disk
 
 # Rejects the current face, and times three events by the page's own clock.
 _DECIDE = """async () => {
@@ -45,7 +45,7 @@ def latency(sizes: Sizes) -> Record:
     record: Record = {}
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         root = Path(folder)
-        galleries = {"simulated": _simulated(sizes.large, root / "simulated")}
+        galleries = {"simulated": simulated_gallery(sizes.large, root / "simulated")}
         try:
             photos = datasets.web16()
             chosen = photos.take(np.isin(photos.names, np.unique(photos.names)[: sizes.folders]))
@@ -67,7 +67,7 @@ def reviewer(sizes: Sizes) -> Record:
     return {"sets": review_sets(2 * sizes.repeats)}
 
 
-def _simulated(names: int, out: Path) -> Gallery:
+def simulated_gallery(names: int, out: Path) -> Gallery:
     """100 faces for each name, with no photos: 15% of names redrawn, and 40% strangers."""
     faces = gaussian_faces(names, dimensions=128, scale=1.35, noise=0.15)
     strangers = np.arange(len(faces.X)) < 0.4 * len(faces.X)
@@ -95,14 +95,12 @@ def _decisions(frame: Any, gallery: Gallery, repeats: int) -> Record:
     first = decide()["followed"]
     single = [decide() for _ in range(repeats)]
     second = [decide_twice() for _ in range(repeats)]
-    gallery.refresh()
     if len(gallery.corrections) != 1 + 3 * repeats:
         raise RuntimeError("the gallery does not hold every decision")
-    draft = gallery.folder / "timed.html"
     return {
         "faces": len(gallery.faces),
         "first": first,
         **{key: statistics.median(run[key] for run in single) for key in single[0]},
         **{f"next_{key}": statistics.median(run[key] for run in second) for key in second[0]},
-        "page": timed(lambda: write_page(gallery.stored, draft), repeats)[0],
+        "page": timed(lambda: page_on_disk(gallery.stored), repeats)[0],
     }

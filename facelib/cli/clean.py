@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, required=True, metavar="GALLERY", help="a new folder, or a gallery")
     add(
         "--features",
-        metavar="sface|gist|FILE.onnx",
+        metavar="sface|gist|gist-plain|FILE.onnx",
         help="sface is the default of a new gallery; gist needs no model, and is far weaker",
     )
     add(

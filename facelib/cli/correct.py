@@ -38,8 +38,7 @@ def run(args: argparse.Namespace) -> None:
         raise InputError("give --name with --photo or --merge, and not with --corrections")
     gallery = open_gallery(args.gallery)
     if args.corrections:
-        gallery.record(args.corrections)
-        gallery.refresh()
+        changes = gallery.apply(args.corrections)
     else:
-        gallery.correct(selected(gallery, args), args.name, owner=args.owner)
-    write_csv(gallery.changes, sys.stdout)
+        changes = gallery.correct(selected(gallery, args), args.name, owner=args.owner)
+    write_csv(changes, sys.stdout)

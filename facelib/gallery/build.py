@@ -15,15 +15,16 @@ from facelib.credits import CREDIT_COLUMNS, Credit, read_credits
 from facelib.errors import InputError
 from facelib.faces.crawl import BOX, Crawl, locate
 from facelib.faces.extract import at_boxes
-from facelib.faces.pipelines import prepare
+from facelib.faces.pipelines import PIPELINES, prepare
 from facelib.faces.record import Faces
 from facelib.faces.table import face_rows
-from facelib.files import PathLike
+from facelib.files import PathLike, sha256_of
 from facelib.gallery.copies import find_copies
 from facelib.gallery.corrections import stand_in_hash
 from facelib.gallery.listing import once_per_face
 from facelib.gallery.quality import measure_quality
-from facelib.gallery.store import Found
+from facelib.gallery.store import Found, Stored
+from facelib.gallery.thumbnails import read_thumbnails, thumbnail_columns
 from facelib.search.features import as_features
 from facelib.spelling import usual_spellings
 
@@ -45,7 +46,7 @@ def from_photos(
 
 
 def from_embeddings(
-    crawl: Crawl, home: Path, X: np.ndarray, previous: Found | None
+    crawl: Crawl, home: Path, X: np.ndarray, previous: Stored | None
 ) -> tuple[Found, list[bytes]]:
     """The same for a table with a row for each face. A face stays even if its photo is absent."""
     if len(X) != len(crawl.photos):
@@ -62,7 +63,8 @@ def from_embeddings(
             )
     places, boxes = rows.groupby("photo", sort=False).indices, rows[BOX].to_numpy(np.int32)
     seen = at_boxes([locate(crawl.root, p) for p in places], [boxes[i] for i in places.values()])
-    known = dict(previous.faces[["photo", "sha256"]].values) if previous else {}
+    absent = [photo for photo, found in zip(places, seen, strict=True) if found.problem]
+    known, pictures = _seen_before(previous, absent) if previous else ({}, {})
     records, unseen = {}, []
     no_points, no_score = np.full((1, 5, 2), np.nan, "f4"), np.full(1, np.nan, "f4")
     for (photo, here), found in zip(places.items(), seen, strict=True):
@@ -70,16 +72,17 @@ def from_embeddings(
             if any(found.size):
                 raise InputError(f"the table does not match {photo}: {found.problem}")
             unseen.append(f"{photo}: {found.problem}")
-        sha256 = found.sha256 or known.get(photo) or stand_in_hash(photo)
-        for row, small in zip(here, found.thumbnails or [b""] * len(here), strict=True):
+        sha256, size = known.get(photo, (stand_in_hash(photo), found.size))
+        if found.sha256:
+            sha256, size = found.sha256, found.size
+        smalls = found.thumbnails or [pictures.get((photo, *boxes[row]), b"") for row in here]
+        for row, small in zip(here, smalls, strict=True):
             one = slice(row, row + 1)
-            records[row] = Faces(
-                boxes[one], no_points, no_score, X[one], (small,), sha256, found.size
-            )
+            records[row] = Faces(boxes[one], no_points, no_score, X[one], (small,), sha256, size)
     if unseen:
         warnings.warn(
             f"{len(unseen):,} of {len(places):,} photos are not at hand (the first, {unseen[0]}). "
-            "Their faces get names, but cannot be shown or exported",
+            "Their faces get names, but cannot be exported",
             stacklevel=1,
         )
     return _assemble(crawl, home, [records[row] for row in rows.index])
@@ -90,8 +93,28 @@ def with_measures(found: Found, thumbnails: list[bytes], previous: Found | None)
     verdicts = dict(previous.compared.itertuples(index=False)) if previous else {}
     copies = find_copies(found.faces, found.embeddings, found.points, thumbnails, verdicts=verdicts)
     faces = found.faces.join(measure_quality(found.faces, found.points, thumbnails))
+    faces = faces.assign(**thumbnail_columns(thumbnails))
     compared = pd.DataFrame(verdicts.items(), columns=["pair", "copy"])
     return replace(found, faces=faces.assign(duplicate_group=copies), compared=compared)
+
+
+def kept_features(found: Found) -> str:
+    """The value of ``features`` that describes new faces as this gallery's were described."""
+    home = found.folder
+    if found.features in PIPELINES:
+        return found.features
+    if not found.features:
+        raise InputError(f"{home} was made from your own embeddings, so it needs `embeddings`")
+    recorded = Path(found.features)
+    present = [path for path in (recorded, home / recorded.name) if path.is_file()]
+    for path in present:
+        if sha256_of(path) in found.pipeline:
+            return str(path.absolute())
+    raise InputError(
+        f"the model of {home}, {recorded}, {'has changed' if present else 'is missing'}. Put the "
+        "original back, or into the gallery's folder; or run `clean_photos` with `features` to "
+        "describe the faces anew, which keeps the corrections"
+    )
 
 
 def read_embeddings(source: ArrayLike | PathLike) -> np.ndarray:
@@ -105,6 +128,15 @@ def read_embeddings(source: ArrayLike | PathLike) -> np.ndarray:
                     f"{source} is not an array of numbers saved by numpy.save ({error})"
                 ) from error
     return as_features(source, "`embeddings`")
+
+
+def _seen_before(previous: Stored, photos: list[str]) -> tuple[dict, dict]:
+    """What the gallery has of photos that are out of reach: hash and size, and the thumbnails."""
+    faces = previous.faces[previous.faces["photo"].isin(photos)]
+    sizes = faces[["photo", "sha256", "width", "height"]].itertuples(index=False)
+    places = faces[["photo", *BOX]].itertuples(index=False, name=None)
+    pictures = dict(zip(places, read_thumbnails(previous, faces.index.to_numpy()), strict=True))
+    return {photo: (sha256, (width, height)) for photo, sha256, width, height in sizes}, pictures
 
 
 def _assemble(crawl: Crawl, home: Path, photos: Sequence[Faces]) -> tuple[Found, list[bytes]]:

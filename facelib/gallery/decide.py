@@ -8,8 +8,10 @@ import pandas as pd
 from facelib.clean.labels import DOUBTFUL_BELOW, Survey, decide_names, survey_faces
 from facelib.clean.scale import SFACE_SCALE
 from facelib.faces.crawl import BOX
-from facelib.gallery.corrections import match_faces, merges, standing
+from facelib.gallery.corrections import COLUMNS, match_faces
+from facelib.gallery.earlier import identity
 from facelib.gallery.listing import caption_columns, given_names
+from facelib.gallery.replay import replay
 from facelib.gallery.store import Found, Stored, field_values
 
 CHANGE_COLUMNS = ["photo", "sha256", *BOX, "was", "name", "corrected"]
@@ -20,24 +22,33 @@ def survey(found: Found) -> Survey:
     given, captions = given_names(found.listing)
     faces = found.faces
     scores = faces["detector_score"].to_numpy()
+    unscored = found.features in ("gist", "gist-plain") or np.isnan(scores).any()
     return survey_faces(
         found.embeddings,
         given,
         pd.factorize(faces["photo"])[0],
         captions=captions or None,
         copies=faces["duplicate_group"].to_numpy(),
-        detector_scores=None if found.features == "gist" or np.isnan(scores).any() else scores,
+        detector_scores=None if unscored else scores,
         usual=SFACE_SCALE if found.features == "sface" else None,
     )
 
 
 def decide(found: Found, surveyed: Survey, log: pd.DataFrame, before: Stored | None) -> Stored:
     """The answers depend on ``found`` and ``log`` alone; ``before`` only shows what changed."""
-    corrections, row = standing(log, found.faces, found.listed)
-    fixed, merged = row >= 0, merges(corrections)
-    names = np.append(corrections["name"].to_numpy(object), "")[row]
-    action = np.append(corrections["action"].to_numpy(object), "none")[row]
-    cleaned = decide_names(surveyed, names, fixed, owns=action == "owner", merges=merged)
+    said = replay(log, found.faces, found.listed)
+    cleaned = decide_names(
+        surveyed,
+        said.names,
+        said.fixed,
+        owns=said.owns,
+        not_names=said.not_names,
+        merges=said.merges,
+    )
+    # From the answers without any correction, the review can show a withdrawal at once.
+    unaided = found.faces.get("unaided")
+    if unaided is None:
+        unaided = (decide_names(surveyed) if len(log) else cleaned).labels.astype(object)
     faces = found.faces.assign(
         **caption_columns(found.listing, cleaned.labels),
         name=cleaned.labels.astype(object),
@@ -47,9 +58,11 @@ def decide(found: Found, surveyed: Survey, log: pd.DataFrame, before: Stored | N
         runner_up=cleaned.runner_up,
         reason=cleaned.reason,
         doubtful=lambda faces: faces["confidence"] < DOUBTFUL_BELOW,
-        corrected=fixed,
+        corrected=said.fixed,
+        unaided=unaided,
     )
-    with_faces = {*found.listing["given_name"].unique(), *names[fixed], *merged, *merged.values()}
+    with_faces = {*found.listing["given_name"].unique(), *said.names[said.fixed]}
+    with_faces |= {*said.merges, *said.merges.values()}
     findings = [*cleaned.findings.itertuples(index=False)] + [
         ("too_little_evidence", name, "", 0, "No face was found under this name.")
         for name in found.listed
@@ -60,10 +73,10 @@ def decide(found: Found, surveyed: Survey, log: pd.DataFrame, before: Stored | N
         "scale": cleaned.scale,
         "findings": pd.DataFrame(findings, columns=cleaned.findings.columns).astype({"faces": int}),
         "changes": changes(before, faces),
-        "log": log,
-        "chunks": found.chunks if isinstance(found, Stored) else [],
+        "log": log[COLUMNS],
+        "identity": before.identity if before else identity(found.roots, faces),
     }
-    return Stored(**(field_values(found) | answers))
+    return Stored(**({"thumbnails": "", "chunks": []} | field_values(found) | answers))
 
 
 def changes(before: Stored | None, faces: pd.DataFrame) -> pd.DataFrame:
@@ -73,7 +86,7 @@ def changes(before: Stored | None, faces: pd.DataFrame) -> pd.DataFrame:
         key = ["photo", "sha256", *BOX]
         old = before.faces[key].assign(row=range(len(before.faces)))
         row = faces[key].merge(old, how="left")["row"].fillna(-1).to_numpy(int, copy=True)
-        if (moved := row < 0).any():  # The photo has another path, or the detector another box.
-            row[moved] = match_faces(old, faces[moved])[0]
+        if (moved := row < 0).any():  # The photo has another path or tags, or the face another box.
+            row[moved] = match_faces(faces[moved], before.faces)
         was[row >= 0] = before.faces["name"].to_numpy(object)[row[row >= 0]]
     return faces.assign(was=was).loc[faces["name"] != was, CHANGE_COLUMNS]

@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -11,25 +10,24 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from facelib import folders
-from facelib.clean.labels import Survey
 from facelib.credits import CREDIT_COLUMNS
 from facelib.errors import InputError
+from facelib.faces.crawl import Photos
 from facelib.files import PathLike, Table
-from facelib.gallery import corrections as log
 from facelib.gallery import pictures
-from facelib.gallery.decide import changes, decide, survey
-from facelib.gallery.decisions import decisions_about
+from facelib.gallery.decide import changes
+from facelib.gallery.decisions import naming, withdrawing
 from facelib.gallery.export import export, left_out_lines
 from facelib.gallery.export.options import export_options
-from facelib.gallery.name import name
+from facelib.gallery.log import next_time
+from facelib.gallery.name import name_photos
 from facelib.gallery.overlap import Overlap, overlap
+from facelib.gallery.review.widget import review
 from facelib.gallery.run import run_clean
 from facelib.gallery.selection import Rows
-from facelib.gallery.stamp import file_state
-from facelib.gallery.store import FACE_COLUMNS, Stored, load_gallery
-from facelib.gallery.thumbnails import read_thumbnails, with_chunks
-from facelib.gallery.update import write_files
+from facelib.gallery.state import State
+from facelib.gallery.store import FACE_COLUMNS, Stored
+from facelib.gallery.thumbnails import read_thumbnails
 
 Which: TypeAlias = str | Rows
 
@@ -56,16 +54,21 @@ class Gallery:
         The faces whose name the last run or correction changed, from ``was`` to ``name``.
     """
 
-    def __init__(self, folder: Path, stored: Stored) -> None:
-        self.folder = folder
-        self.stored = stored
-        self._written = ""
-        """The state of gallery.npz when it last held exactly ``stored``."""
-        self._surveyed: tuple[Stored, Survey] | None = None
+    def __init__(self, state: State) -> None:
+        self.folder = state.folder
+        self._state = state
+        self._seen = state.last
+        """As `faces` last showed it, so that row numbers mean the faces that the user saw."""
+
+    @property
+    def stored(self) -> Stored:
+        """What the gallery holds now, whichever object, view or run changed it last."""
+        return self._state.current()
 
     @property
     def faces(self) -> pd.DataFrame:
-        return _for_user(self.stored.faces.reindex(columns=[*FACE_COLUMNS, *_MORE_COLUMNS]))
+        self._seen = self.stored
+        return _for_user(self._seen.faces.reindex(columns=[*FACE_COLUMNS, *_MORE_COLUMNS]))
 
     @property
     def embeddings(self) -> np.ndarray:
@@ -88,8 +91,6 @@ class Gallery:
     @property
     def changes(self) -> pd.DataFrame:
         return _for_user(self.stored.changes)
-
-    name = name
 
     def export(
         self,
@@ -166,6 +167,21 @@ class Gallery:
         """
         return pictures.show(self.stored, which, limit)
 
+    def name(
+        self,
+        photos: Photos | None = None,
+        top: int = 1,
+        *,
+        embeddings: ArrayLike | PathLike | None = None,
+    ) -> pd.DataFrame:
+        """Name the faces in ``photos``, given as for `find_faces`, or the rows of ``embeddings``.
+
+        Returns up to ``top`` rows per face: ``photo, x, y, w, h, rank, name, score`` and the
+        number of the ``face``. The name ``""`` at rank 1 means nobody listed. A face that is in
+        the gallery gets the gallery's own answer.
+        """
+        return name_photos(self.stored, photos, top, embeddings)
+
     def correct(self, rows: Which, name: str, *, owner: bool = False) -> pd.DataFrame:
         """Give rows of `faces` this ``name``, or ``""`` for nobody listed; return the changes.
 
@@ -173,61 +189,32 @@ class Gallery:
         passes to their person. If ``rows`` is a name, it is merged into ``name`` or renamed to it,
         also for later photos.
         """
-        if not isinstance(name, str):
-            raise InputError(f'`name` must be text, or "" for nobody listed, not {name!r}')
-        self.record(decisions_about(self.stored, rows, name, owner))
-        return self.refresh()
+        return self._decide(naming(self.stored, self._seen, rows, name, owner))
 
     def withdraw(self, rows: Which) -> pd.DataFrame:
-        """Take back the corrections of rows of `faces` or `corrections`, or a name's merge.
+        """Take back the corrections of rows of `faces` or `corrections`; return the changes.
 
-        The answers become what they would have been without them. Returns the changes.
+        The answers become what they would have been without them. If ``rows`` is a name, the
+        newest merge from it or into it is taken back.
         """
-        self.record(decisions_about(self.stored, rows, None))
-        return self.refresh()
+        return self._decide(withdrawing(self.stored, self._seen, rows))
 
     def review(self) -> Any:
         """The review page, live in a notebook's cell. It needs the ``review`` extra."""
-        from facelib.gallery.review.widget import review
+        return review(self._state)
 
-        return review(self)
-
-    def record(self, decisions: Table) -> None:
-        """Store the rows of a corrections file at once, without deciding again."""
-        stored = self.stored
-        new = log.read_corrections(decisions)
-        log.add_to_log(self.folder, stored.log, new, stored.faces, stored.listed)
-
-    def refresh(self) -> pd.DataFrame:
-        """Take up whatever any view or run has stored, write the folder, and return the changes."""
-        path = self.folder / folders.GALLERY_FILE
-        with folders.writing(self.folder):
-            written = self.stored if self._written == file_state([path]) else load_gallery(path)
-            stored = self._under_log(written)
-            if stored is written:
-                stored = replace(stored, changes=changes(self.stored, stored.faces))
-            else:
-                stored = with_chunks(self.folder, stored)
-                write_files(stored, self.folder)
-            self.stored, self._written = stored, file_state([path])
-        return self.changes
-
-    def prepare(self, stored: Stored | None = None) -> Survey:
-        """The slow half of cleaning, done once. Called early, it speeds the first correction."""
-        stored, known = stored or self.stored, self._surveyed
-        if known is None or not _same_faces(known[0], stored):
-            self._surveyed = known = stored, survey(stored)
-        return known[1]
+    def apply(self, corrections: Table) -> pd.DataFrame:
+        """Store the rows of a corrections file, write the folder, and return the changes."""
+        before = self.stored
+        self._state.check_writable()
+        self._state.record(corrections)
+        return _for_user(changes(before, self._state.write().faces))
 
     def thumbnails(self, rows: Sequence[int] | np.ndarray) -> list[bytes]:
         return read_thumbnails(self.stored, rows)
 
-    def _under_log(self, stored: Stored) -> Stored:
-        """``stored`` itself, unless the folder has corrections that it does not know yet."""
-        latest = log.read_log(self.folder, stored.log)
-        if log.same_rows(latest, stored.log):
-            return stored
-        return decide(stored, self.prepare(stored), latest, self.stored)
+    def _decide(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return self.apply(rows.assign(decided_at=next_time(self.stored.log)))
 
     def __repr__(self) -> str:
         faces = self.stored.faces
@@ -259,8 +246,8 @@ def clean_photos(
     out
         A new or empty folder, or a gallery, which keeps its corrections and its ``features``.
     features
-        ``"sface"`` (the default), ``"gist"`` (far weaker, but it needs no model), or the path of
-        an ONNX file in InsightFace's convention.
+        ``"sface"`` (the default), ``"gist"`` or ``"gist-plain"`` (far weaker, but they need no
+        model), or the path of an ONNX file in InsightFace's convention.
     embeddings
         An (n, d) array or .npy file, in place of ``features``. The table then has a row per face,
         with its box ``x, y, w, h``.
@@ -270,21 +257,17 @@ def clean_photos(
         The address of a Dask cluster that should process the photos.
     """
     stored, _ = run_clean(photos, out, features, embeddings, corrections, scheduler)
-    folder = Path(out).expanduser().resolve()
+    state = State(Path(out).expanduser())
     if stored is None:
-        stored = load_gallery(folder)
-        stored = replace(stored, changes=stored.changes[:0])
-    return Gallery(folder, stored)
+        state.forget_changes()
+    return Gallery(state)
 
 
 def open_gallery(folder: PathLike) -> Gallery:
     """Open a `Gallery` that this or an earlier release stored. Its photos are not needed."""
-    path = Path(folder).expanduser()
-    stored = load_gallery(path)
-    gallery = Gallery((path if path.is_dir() else path.parent).resolve(), stored)
-    # A kernel may have been killed between storing a decision and writing what follows from it.
-    gallery.stored = gallery._under_log(stored)
-    return gallery
+    state = State(Path(folder).expanduser())
+    state.current()  # A damaged log is reported now.
+    return Gallery(state)
 
 
 def _snapshot(gallery: Gallery | PathLike) -> Stored:
@@ -299,12 +282,3 @@ def _snapshot(gallery: Gallery | PathLike) -> Stored:
 def _for_user(table: pd.DataFrame) -> pd.DataFrame:
     """A copy, with the same types whether it was just computed or read from disk."""
     return table.astype(dict.fromkeys(table.columns[table.dtypes == "O"], "str")).copy()
-
-
-def _same_faces(one: Stored, other: Stored) -> bool:
-    columns = ["photo", "sha256", "duplicate_group"]
-    return one.embeddings is other.embeddings or (
-        np.array_equal(one.embeddings, other.embeddings)
-        and np.array_equal(one.listing, other.listing)
-        and np.array_equal(one.faces[columns], other.faces[columns])
-    )

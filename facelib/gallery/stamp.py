@@ -51,9 +51,8 @@ def output_state(out: Path, features: str) -> str:
     """Changes with any file that a run writes, and with the user's model."""
     names = [GALLERY_FILE, "faces.csv", "findings.csv", "skipped.csv", "review.html"]
     model = [Path(features)] if Path(features).is_absolute() else []
-    return file_state(
-        [*(out / name for name in names), *sorted(out.glob("review-files/*")), *model]
-    )
+    pictures = sorted([*out.glob("thumbnails-*"), *out.glob("review-files/*")])
+    return file_state([*(out / name for name in names), *pictures, *model])
 
 
 def file_state(paths: Iterable[Path], extra: str = "") -> str:
@@ -62,7 +61,7 @@ def file_state(paths: Iterable[Path], extra: str = "") -> str:
     for path in paths:
         try:
             info = path.stat()
-            state = f"{info.st_size} {info.st_mtime_ns} {info.st_ctime_ns}"
+            state = f"{info.st_ino} {info.st_size} {info.st_mtime_ns} {info.st_ctime_ns}"
         except (OSError, ValueError):
             state = "absent"
         digest.update(bytes(path) + f"\0{state}\0".encode())

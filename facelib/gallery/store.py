@@ -1,6 +1,5 @@
 """gallery.npz. docs/files.md describes its formats, each of which must open for ever."""
 
-import hashlib
 import json
 import zlib
 from dataclasses import dataclass, fields
@@ -14,18 +13,20 @@ import pandas as pd
 
 from facelib.clean.scale import Scale
 from facelib.errors import InputError
-from facelib.faces.crawl import locate
+from facelib.faces.crawl import BOX, locate
 from facelib.folders import GALLERY_FILE
-from facelib.gallery import format_1
-from facelib.gallery.corrections import COLUMNS, FORMAT_1_COLUMNS, NO_CORRECTIONS, standing
+from facelib.gallery import earlier
+from facelib.gallery.corrections import COLUMNS, FORMAT_1_COLUMNS, FORMAT_2_COLUMNS, NO_CORRECTIONS
+from facelib.gallery.replay import Said, replay
+from facelib.spelling import name_key
 
-FORMAT = 2
+FORMAT = 3
 FACE_COLUMNS = [
     *("photo", "sha256", "x", "y", "w", "h"),
     *("given_name", "name", "confidence", "status", "duplicate_group"),
 ]
 # The fields of `Stored`, and where the file keeps them.
-_HEADER = ("roots", "features", "pipeline", "listed", "chunks")
+_HEADER = ("roots", "features", "pipeline", "listed", "identity", "thumbnails", "chunks")
 _TABLES = {
     name: name for name in ("faces", "listing", "compared", "findings", "skipped", "changes")
 }
@@ -74,20 +75,24 @@ class Stored(Found):
     changes: pd.DataFrame
     log: pd.DataFrame
     """The log of corrections that was applied."""
+    identity: str
+    """Tells this gallery from others. It stays through every run, and gives nothing away."""
+    thumbnails: str
+    """The file that holds them, in the order of ``faces``; "" before format 3."""
     chunks: list[str]
-    """The files that hold the thumbnails, in the order of ``faces``; none in format 1."""
+    """The scripts from which review.html loads its pictures."""
 
     @cached_property
-    def identity(self) -> str:
-        """Tells this gallery from others, and gives nothing of it away."""
-        made_of = json.dumps([self.roots, self.faces["sha256"].tolist()])
-        return hashlib.sha256(made_of.encode()).hexdigest()[:32]
+    def said(self) -> Said:
+        return replay(self.log, self.faces, self.listed)
 
     @cached_property
     def corrections(self) -> pd.DataFrame:
         """Those in force, whether or not their photo is there today."""
-        rows = standing(self.log, self.faces, self.listed)[0]
-        return rows.assign(action=rows["action"].replace("", "name"))
+        rows = self.said.log[self.said.log["in_force"]].reset_index(drop=True)
+        names = {name_key(name) for name in {*self.listed, *rows["name"]} - {""}}
+        matched = (rows["face"] >= 0) | rows["old_name"].map(name_key).isin(names)
+        return rows[FORMAT_2_COLUMNS].assign(matched=matched)
 
     @property
     def faces_csv(self) -> pd.DataFrame:
@@ -164,10 +169,13 @@ def salvage_log(path: Path) -> pd.DataFrame | None:
                 return None
             members[key] = np.load(BytesIO(data))
     log = _table(members, "corrections")
-    texts = {f"texts.corrections.{column}" for column in ("photo", "sha256", "name")}
-    if not (set(FORMAT_1_COLUMNS) <= set(log) and texts <= set(members)):
+    texts = {f"texts.corrections.{column}" for column in log if column not in BOX}
+    formats = map(set, (FORMAT_1_COLUMNS, FORMAT_2_COLUMNS, COLUMNS))
+    if set(log) not in formats or (len(log) and not texts <= set(members)):
         return None
-    return log.reindex(columns=COLUMNS, fill_value="") if len(log) else NO_CORRECTIONS
+    if not len(log):
+        return NO_CORRECTIONS
+    return log if "decided_at" in log else earlier.log(log)
 
 
 def _as_json(value: Any) -> np.ndarray:
@@ -200,5 +208,8 @@ def _decode(archive: np.lib.npyio.NpzFile, version: int, folder: Path) -> Stored
     values["changes"].index = arrays.get("changed", [])
     if not len(values["faces"][FACE_COLUMNS]) == len(values["embeddings"]) == len(values["points"]):
         raise ValueError("the arrays differ in length")
-    values = format_1.migrated(values) if version == 1 else values
+    if version < 2:
+        values = earlier.from_format_1(values)
+    if version < 3:
+        values = earlier.from_format_2(values)
     return Stored(**values, folder=folder, scale=Scale(**_group(arrays, "scale")))

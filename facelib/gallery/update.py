@@ -1,27 +1,27 @@
-"""Bring a gallery's folder up to date with its photos, and write its files."""
+"""Bring a gallery's folder up to date with its photos."""
 
 import warnings
-from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from facelib.errors import InputError
-from facelib.faces.crawl import Crawl
+from facelib.faces.crawl import Crawl, locate
 from facelib.faces.pipelines import PIPELINES
-from facelib.files import Table, replacing, sha256_of, write_csv
+from facelib.files import Table
 from facelib.folders import CORRECTIONS_FILE, GALLERY_FILE, GALLERY_MARK
-from facelib.gallery import corrections as log
-from facelib.gallery.build import from_embeddings, from_photos, with_measures
+from facelib.gallery.build import from_embeddings, from_photos, kept_features, with_measures
+from facelib.gallery.corrections import NO_CORRECTIONS
 from facelib.gallery.decide import decide, survey
-from facelib.gallery.review.page import write_page
-from facelib.gallery.review.previews import remove_unused, write_previews
+from facelib.gallery.log import add_to_log, follow_pictures, read_given, read_log, with_thumbnails
+from facelib.gallery.review.images import write_previews
 from facelib.gallery.stamp import Stamp, file_state
-from facelib.gallery.store import Damaged, Found, Stored, load_gallery, salvage_log, save_gallery
+from facelib.gallery.store import Damaged, Found, Stored, load_gallery, photo_root, salvage_log
 from facelib.gallery.summary import summary
-from facelib.gallery.thumbnails import write_chunks
+from facelib.gallery.thumbnails import read_thumbnails, thumbnail_columns
+from facelib.gallery.write import check_unedited, remove_unused, with_pictures, write_files
+from facelib.reach import check_in_reach
 from facelib.workers import busy
 
 
@@ -35,70 +35,45 @@ def update_gallery(
     scheduler: str | None,
 ) -> tuple[Stored, Stamp]:
     """Of an earlier gallery, only its corrections and its pipeline carry over."""
-    new = log.NO_CORRECTIONS if corrections is None else log.read_corrections(corrections)
+    new = read_given(corrections)
     previous, copy = _previous(out)
-    log.read_log(out, copy)  # A damaged log should stop the run before the long work.
+    # What would stop the run should do so before the long work.
+    read_log(out, copy)
+    check_unedited(out, previous)
     if embeddings is not None:
         found, thumbnails = from_embeddings(crawl, out, embeddings, previous)
     else:
-        features = features or (kept_features(previous, out) if previous else stamp.features)
+        features = features or (kept_features(previous) if previous else stamp.features)
         fitted = previous.fitted if previous and previous.features == features else {}
         found, thumbnails = from_photos(crawl, out, features or "sface", fitted, scheduler)
     if previous:
-        _warn_of_losses(previous, found, out)
+        _check_losses(previous, found, crawl)
+        if previous.features == found.features not in PIPELINES:
+            _warn_of_new_model(previous, found)
     with busy(f"Finding the copies among {len(found.faces):,} faces"):
         found = with_measures(found, thumbnails, previous)
     with busy("Grouping the faces into people"):
         surveyed = survey(found)
 
     (out / GALLERY_MARK).touch()
-    log.add_to_log(out, copy, new, found.faces, found.listed)
+    if previous:
+        before = _with_thumbnail_hashes(previous)
+        new = with_thumbnails(new, before)
+        follow_pictures(out, copy, before, found.faces)
+    add_to_log(out, copy, new, found.faces, found.listed)
     applied = file_state([out / CORRECTIONS_FILE])
-    stored = decide(found, surveyed, log.read_log(out, copy), previous)
-    stored = replace(stored, chunks=write_chunks(out, stored, thumbnails))
-    previews = write_previews(stored, out)
-    write_files(stored, out)
-    remove_unused(out, {*stored.chunks, *previews})
+    stored = with_pictures(decide(found, surveyed, read_log(out, copy), previous), thumbnails)
+    write_previews(stored)
+    write_files(stored, previous)
+    remove_unused(stored)
     return stored, Stamp(features=found.features, log=applied, messages=summary(stored))
-
-
-def write_files(stored: Stored, out: Path) -> None:
-    """No file is replaced until all are written, and then gallery.npz goes first."""
-    with ExitStack() as drafts:
-
-        def draft(name: str) -> Path:
-            return drafts.enter_context(replacing(out / name))
-
-        write_page(stored, draft("review.html"))
-        write_csv(stored.faces_csv, draft("faces.csv"))
-        write_csv(stored.findings, draft("findings.csv"))
-        write_csv(stored.skipped, draft("skipped.csv"))
-        save_gallery(stored, draft(GALLERY_FILE))
-
-
-def kept_features(found: Found, home: Path) -> str:
-    """The value of ``features`` that describes new faces as this gallery's were described."""
-    if found.features in PIPELINES:
-        return found.features
-    if not found.features:
-        raise InputError(f"{home} was made from your own embeddings, so it needs `embeddings`")
-    recorded = Path(found.features)
-    present = [path for path in (recorded, home / recorded.name) if path.is_file()]
-    for path in present:
-        if sha256_of(path) in found.pipeline:
-            return str(path.absolute())
-    raise InputError(
-        f"the model of {home}, {recorded}, {'has changed' if present else 'is missing'}. Put the "
-        "original back, or into the gallery's folder; or run `clean_photos` with `features` to "
-        "describe the faces anew, which keeps the corrections"
-    )
 
 
 def _previous(out: Path) -> tuple[Stored | None, pd.DataFrame]:
     """The gallery that is there, if it can be read, and its copy of the log."""
     path = out / GALLERY_FILE
     if not path.exists():
-        return None, log.NO_CORRECTIONS
+        return None, NO_CORRECTIONS
     try:
         stored = load_gallery(path)
     except Damaged as error:
@@ -110,21 +85,51 @@ def _previous(out: Path) -> tuple[Stored | None, pd.DataFrame]:
                 "`corrections`"
             ) from error
         warnings.warn(f"{path} is damaged, and is made again with its corrections", stacklevel=1)
-        return None, log.NO_CORRECTIONS if copy is None else copy
+        return None, NO_CORRECTIONS if copy is None else copy
     return stored, stored.log
 
 
-def _warn_of_losses(previous: Stored, found: Found, out: Path) -> None:
-    gone = ~previous.faces["sha256"].isin(found.faces["sha256"])
-    if gone.mean() > 0.5 or (gone.any() and previous.roots[0] != found.roots[0]):
-        warnings.warn(
-            f"{out} came from other photos ({previous.roots[0]}): {gone.sum():,} of its "
-            f"{len(gone):,} faces are not among these, and leave it. Its corrections are kept. "
-            "To add photos instead, put the old and the new in one folder or one table, and "
-            "clean that",
-            stacklevel=1,
+def _with_thumbnail_hashes(stored: Stored) -> pd.DataFrame:
+    if stored.thumbnails:
+        return stored.faces
+    thumbnails = read_thumbnails(stored, stored.faces.index.to_numpy())
+    return stored.faces.assign(**thumbnail_columns(thumbnails))
+
+
+def _check_losses(previous: Stored, found: Found, crawl: Crawl) -> None:
+    """Stop if photos would leave that are only out of reach, or that give way to another crawl."""
+    photos = previous.faces.drop_duplicates("photo")
+    old_root = photo_root(previous)
+    same_root, stays = old_root == crawl.root, photos["sha256"].isin(found.faces["sha256"])
+    if same_root:
+        stays |= photos["photo"].isin(found.faces["photo"])
+    if stays.all():
+        return
+    leaving, listed = photos["photo"][~stays], set(crawl.photos)
+    at_hand = photos["width"][~stays] > 0  # Embeddings may have come without their photos.
+    paths = [locate(crawl.root, photo) for photo in leaving[at_hand]]
+    unlisted = sum(photo not in listed and locate(old_root, photo).exists() for photo in leaving)
+    if same_root:
+        replaced = not stays.any() or unlisted > len(photos) / 2
+    else:
+        replaced = unlisted > 0 or stays.mean() < 0.5
+    if same_root or not replaced:
+        advice = (
+            "Bring them back, or delete the link or the empty folder if they are gone for good."
         )
-    if previous.features == found.features not in PIPELINES and previous.pipeline != found.pipeline:
+        check_in_reach(paths, crawl.root, advice)
+    if replaced:
+        raise InputError(
+            f"{found.folder} came from other photos ({old_root}): {len(leaving):,} of its "
+            f"{len(photos):,} would leave it, so nothing was changed. Give `out` a new folder; or "
+            "put the old photos and the new in one folder or table; or delete its "
+            f"{GALLERY_FILE} to replace the faces and keep the corrections"
+        )
+
+
+def _warn_of_new_model(previous: Stored, found: Found) -> None:
+    if previous.pipeline != found.pipeline:
         warnings.warn(
-            f"the model of {out} has changed, so its faces are described anew", stacklevel=1
+            f"the model of {found.folder} has changed, so its faces are described anew",
+            stacklevel=1,
         )

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from facelib.files import read_csv, write_csv
-from facelib.gallery import update
+from facelib.gallery import write
 from facelib.gallery.store import load_gallery
 
 FILES = ["gallery.npz", "faces.csv", "findings.csv", "skipped.csv", "review.html"]
@@ -79,7 +79,7 @@ def test_an_untidy_folder(gallery, photos, facelib):
     assert sorted(after["given_name"]) == sorted(before["given_name"])
     skipped = dict(read_csv(gallery / "skipped.csv", ["photo", "reason"]).to_numpy())
     assert (skipped["Ada/error.jpg"], skipped["Ada/empty.jpg"]) == ("not an image", "empty file")
-    assert skipped["Ada/gone.jpg"].startswith("cannot be read")
+    assert skipped["Ada/gone.jpg"].startswith("out of reach")
     assert "too_little_evidence,No Photos" in (gallery / "findings.csv").read_text("utf-8")
 
 
@@ -186,7 +186,7 @@ def test_a_crawl_without_faces_leaves_the_gallery(gallery, photos, facelib):
 
 def test_a_newer_gallery_is_explained_and_kept(gallery, photos, facelib):
     path = gallery / "gallery.npz"
-    np.savez(path, format=3)
+    np.savez(path, format=4)
     before = path.read_bytes()
     for arguments in (
         ["clean", photos, "--out", gallery],
@@ -209,7 +209,7 @@ def test_a_full_disk_or_ctrl_c_leaves_every_file_as_it_was(
 
     before = contents(gallery)
     shutil.rmtree(photos / "Ada")
-    monkeypatch.setattr(update, "save_gallery", half_written)
+    monkeypatch.setattr(write, "save_gallery", half_written)
     facelib("clean", photos, "--out", gallery, code=code)
     assert before.items() <= contents(gallery).items()
     assert not list(gallery.rglob(".partial-*"))
@@ -219,8 +219,8 @@ def test_a_second_run_waits_and_a_killed_one_leaves_the_gallery_whole(gallery, p
     before = results(gallery)
     shutil.rmtree(photos / "Ada")
     hang = (
-        "import time; from facelib.gallery import update\n"
-        "update.save_gallery = lambda *_: print('writing', file=sys.stderr) or time.sleep(300)"
+        "import time; from facelib.gallery import write\n"
+        "write.save_gallery = lambda *_: print('writing', file=sys.stderr) or time.sleep(300)"
     )
     first = start(hang, "clean", photos, "--out", gallery)
     try:

@@ -13,6 +13,7 @@ from pandas.testing import assert_frame_equal
 
 from facelib import clean_photos, find_faces, open_gallery
 from facelib.files import read_csv
+from facelib.gallery.state import State
 
 
 @pytest.fixture
@@ -64,8 +65,9 @@ def test_show_draws_the_faces_asked_for_and_keeps_names_as_text(opened, photos):
         opened.show("Adda")
 
 
-def test_a_lost_or_cut_thumbnail_file_is_mended(opened, photos):
-    (script,) = opened.folder.glob("review-files/faces-*")
+@pytest.mark.parametrize("file", ["thumbnails-*", "review-files/faces-*"])
+def test_a_cut_file_of_thumbnails_is_mended(opened, photos, file):
+    (script,) = opened.folder.glob(file)
     whole, before = script.read_bytes(), opened.thumbnails(range(32))
     script.write_bytes(whole[:-100])
     assert all(map(len, opened.thumbnails(range(32))))
@@ -159,7 +161,7 @@ def test_what_is_no_face_or_name_of_the_gallery_is_refused(opened):
 
 
 def test_a_decision_outlives_a_kill_before_its_effects_were_written(opened, photos):
-    opened.record(face(opened, "Ada/01.pgm").assign(name="Cy"))
+    State(opened.folder).record(face(opened, "Ada/01.pgm").assign(name="Cy"))
     assert names(open_gallery(opened.folder))["Ada/01.pgm"] == "Cy"
     clean_photos(photos, opened.folder)
     assert "Cy" in set(read_csv(opened.folder / "faces.csv", ["name"])["name"])
@@ -186,10 +188,12 @@ def test_two_views_and_a_run_at_once_lose_nothing(opened, photos, orl_root):
     assert open_gallery(opened.folder).faces["corrected"].sum() == 6
 
 
-def test_other_photos_in_an_old_gallery_get_a_warning(opened, photos, tmp_path):
-    shutil.copytree(photos / "Ada", tmp_path / "batch2/Ada")
-    with pytest.warns(UserWarning, match="24 of its 32 faces .* To add photos"):
-        clean_photos(tmp_path / "batch2", opened.folder)
+def test_the_gallerys_own_faces_get_its_own_answers(opened, photos):
+    opened.correct(face(opened, "Ada/01.pgm"), "")
+    opened.correct(face(opened, "Ada/02.pgm"), "李明")
+    assert opened.name(embeddings=opened.embeddings)["name"].tolist() == [*opened.faces["name"]]
+    answers = opened.name([photos / "Ada/01.pgm", photos / "Ada/02.pgm"], top=2)
+    assert answers["name"].tolist() == ["", "Ada", "李明", "Ada"]
 
 
 def test_a_face_under_several_names_counts_once(opened, photos, tmp_path, monkeypatch):

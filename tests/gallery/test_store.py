@@ -59,6 +59,36 @@ def test_format_2_keeps_its_merge_and_takes_a_new_correction(tmp_path):
     assert set(gallery.withdraw("Ada")["was"]) == {"Ada L"}
 
 
+def test_format_2_keeps_its_thumbnails_and_becomes_private(tmp_path, orl_root):
+    folder = shutil.copytree(OLD.with_name("format2") / "with-page", tmp_path / "gallery")
+    gallery = open_gallery(folder)
+    identity, thumbnails = gallery.stored.identity, gallery.thumbnails(range(len(gallery.faces)))
+    assert thumbnails == cut_thumbnails(gallery.faces, orl_root).tolist()
+    assert len(gallery.withdraw("Eve")) == 5
+    assert not [path for path in folder.glob("[grt]*/*") if path.stat().st_mode & 0o77]
+    assert not [path for path in folder.glob("[grt]*") if path.stat().st_mode & 0o77]
+    shutil.rmtree(folder / "review-files")
+    again = open_gallery(folder)
+    assert again.thumbnails(range(len(thumbnails))) == thumbnails
+    assert again.stored.identity == identity and len(again.corrections) == 1
+
+
+def test_names_typed_into_the_faces_csv_of_an_earlier_release_are_kept(old):
+    text = (old / "faces.csv").read_text("utf-8").replace("Ada,Ada", "Ada,Typed", 1)
+    (old / "faces.csv").write_text(text, "utf-8")
+    with pytest.raises(InputError, match=r"faces\.csv has been edited"):
+        open_gallery(old).correct("Ada", "Eve")
+    assert (old / "faces.csv").read_text("utf-8") == text
+
+
+def test_format_3_keeps_its_swapped_names_and_its_unticked_face(tmp_path):
+    gallery = open_gallery(shutil.copytree(OLD.with_name("format3"), tmp_path / "gallery"))
+    assert sorted(gallery.corrections["action"]) == ["merge"] * 3 + ["name"] * 3 + ["not"]
+    assert all(gallery.thumbnails(range(len(gallery.faces))))
+    assert gallery.correct(gallery.faces.query("corrected and name == ''"), "").empty
+    assert set(map(tuple, gallery.withdraw("Bob")[["was", "name"]].values)) == {("Bob", "Third")}
+
+
 def test_format_1_names_faces_without_its_photos(sface, orl_root):
     gallery = open_gallery(OLD)
     assert gallery.name(embeddings=gallery.embeddings[-3:])["name"].tolist() == ["", "李明", "Ada"]
@@ -81,17 +111,16 @@ def test_format_1_is_corrected_without_its_photos(old):
     assert np.array_equal(again.embeddings, open_gallery(OLD).embeddings)
 
 
-def test_format_1_keeps_its_thumbnails_and_rows_and_reports_a_narrowed_correction(old, orl_root):
+def test_format_1_keeps_its_thumbnails_and_rows(old, orl_root):
     gallery = open_gallery(old / "with-page")
     rows = read_csv(gallery.folder / "faces.csv", ["photo"])[["photo", "given_name"]]
     assert (len(rows), len(gallery.faces)) == (22, 20) and "renamed" not in {*gallery.faces.status}
     thumbnails = gallery.thumbnails(range(20))
     photos = gallery.faces.assign(photo=gallery.faces["photo"].str.replace(".png", ".pgm"))
-    assert thumbnails == cut_thumbnails(photos, orl_root).tolist()
+    assert thumbnails == cut_thumbnails(photos.drop(columns="sha256"), orl_root).tolist()
 
     changes = gallery.correct("Cy", "Eve")
     assert changes.query("name == 'Ada'")["photo"].str.startswith("s01").sum() == 7
-    assert "narrowed_correction" in set(gallery.findings["kind"])
     assert open_gallery(gallery.folder).thumbnails(range(20)) == thumbnails
     assert read_csv(gallery.folder / "faces.csv", ["photo"])[["photo", "given_name"]].equals(rows)
 

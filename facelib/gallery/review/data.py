@@ -10,31 +10,34 @@ import numpy as np
 import pandas as pd
 
 from facelib.faces.crawl import BOX
-from facelib.gallery.corrections import COLUMNS, match_faces, merges
-from facelib.gallery.review.previews import list_previews
+from facelib.gallery.corrections import COLUMNS
+from facelib.gallery.review.images import FACES_PER_CHUNK, FOLDER, list_previews
 from facelib.gallery.review.queue import FACES_PER_SCREEN, review_queue
 from facelib.gallery.store import Stored
-from facelib.gallery.thumbnails import FACES_PER_CHUNK, FOLDER
 
-_TEXTS = ["given_name", "name", "runner_up", "status", "reason"]
+_TEXTS = ["given_name", "unaided", "name", "runner_up", "status", "reason"]
 
 
-def layout(stored: Stored, home: Path) -> dict[str, Any]:
+def layout(stored: Stored) -> dict[str, Any]:
     """Where the faces and their pictures are. Only a run of `clean_photos` changes this."""
     faces = stored.faces
     photos = faces.drop_duplicates("photo")
     absolute, relative = stored.roots
+    roots = [f"{quote(os.fsencode(relative))}/"]
+    if Path(absolute).is_absolute():  # It is not if the gallery was made on another system.
+        roots.append(f"{Path(absolute).as_uri()}/")
     return {
         "id": layout_id(stored),
-        "roots": [f"{quote(os.fsencode(relative))}/", f"{Path(absolute).as_uri()}/"],
+        "roots": roots,
         "folder": FOLDER,
         "chunks": stored.chunks,
         "facesPerChunk": FACES_PER_CHUNK,
-        "previews": list_previews(home),
+        "previews": list_previews(stored.folder),
         "photos": {key: photos[key].tolist() for key in ("photo", "sha256", "width", "height")},
         "faces": {
             "photo": pd.factorize(faces["photo"])[0].tolist(),
             **{side: faces[side].tolist() for side in BOX},
+            "thumbnail_hash": list(faces.get("thumbnail_hash", [])),
         },
         "skipped": stored.skipped.to_numpy().tolist(),
     }
@@ -48,13 +51,10 @@ def layout_id(stored: Stored) -> str:
 
 def answers(stored: Stored) -> dict[str, Any]:
     """Everything that a decision can change."""
-    faces, corrections = stored.faces, stored.corrections
+    faces, said = stored.faces, stored.said
+    faces = faces.assign(unaided=faces.get("unaided", faces["given_name"]))
     codes, texts = pd.factorize(np.concatenate([faces[key].to_numpy(object) for key in _TEXTS]))
-    latest, _ = match_faces(corrections, faces)
-    face_of = np.full(len(corrections), -1)
-    face_of[latest[latest >= 0]] = np.flatnonzero(latest >= 0)
-    now = merges(corrections)
-    filed = [now.get(name, name) for name in faces["given_name"].tolist()]
+    filed = [said.merges.get(name, name) for name in faces["given_name"].tolist()]
     questions = review_queue(faces.assign(given_name=filed), stored.findings)
     return {
         "texts": texts.tolist(),
@@ -65,7 +65,7 @@ def answers(stored: Stored) -> dict[str, Any]:
         },
         "alike": float(stored.scale.same_mean + stored.scale.other_mean) / 2,
         "findings": stored.findings.to_dict("records"),
-        "corrections": corrections[COLUMNS].assign(face=face_of).to_dict("records"),
+        "log": said.log[[*COLUMNS, "face"]].to_dict("records"),
         "questions": [vars(question) for question in questions],
         "facesPerScreen": FACES_PER_SCREEN,
     }

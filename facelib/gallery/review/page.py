@@ -1,7 +1,7 @@
 """The review page: one front end, with its data inside as review.html, or empty for the widget."""
 
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import jinja2
@@ -12,24 +12,25 @@ from facelib.gallery.store import Stored
 
 # They share one scope. The host, disk.js or live.js, says where decisions and pictures live.
 _SCRIPTS = [
-    *("dom", "spelling", "gallery", "decisions", "pictures", "dialog"),
+    *("dom", "spelling", "replay", "gallery", "decisions", "pictures", "dialog"),
     *("names", "queue", "grid", "views", "browse"),
 ]
 
 
-def write_page(stored: Stored, path: Path) -> None:
-    """Write review.html, which needs no server and none of the photos."""
+def page_on_disk(stored: Stored) -> str:
+    """review.html, which needs no server and none of the photos."""
     content = {
-        "layout": data.layout(stored, path.parent),
+        "layout": data.layout(stored),
         "answers": data.answers(stored),
         "changes": list(stored.changes["was"].items()),
     }
-    path.write_text(render_page(stored, "disk", content), "utf-8")
+    return render_page(stored, "disk", content)
 
 
 def render_page(stored: Stored, host: str, content: dict[str, Any] | None = None) -> str:
     return _template().render(
-        title=printable(Path(stored.roots[0]).name),
+        # This kind of path reads the separators of every system.
+        title=printable(PureWindowsPath(stored.roots[0]).name),
         data=content,
         scripts=[f"{name}.js" for name in (*_SCRIPTS, host, "main")],
     )

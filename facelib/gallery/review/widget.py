@@ -6,19 +6,19 @@ from pathlib import Path
 from typing import Any
 
 from facelib.errors import require
-from facelib.gallery.gallery import Gallery
 from facelib.gallery.review.page import render_page
 from facelib.gallery.review.session import Session
+from facelib.gallery.state import State
 
 
-def review(gallery: Gallery) -> Any:
+def review(state: State) -> Any:
     """Faces travel in messages and not in the widget's state, so a saved notebook holds none."""
     widget = _widget_class()(
-        page=render_page(gallery.stored, "live"),
-        folder=gallery.folder.as_uri(),
+        page=render_page(state.last, "live"),
+        folder=state.folder.as_uri(),
         identity=uuid.uuid4().hex,
     )
-    session = Session(gallery, widget.send)
+    session = Session(state, widget.send)
     widget.on_msg(lambda _, request, buffers: session.receive(request))
     return widget
 

@@ -1,6 +1,7 @@
 """review.html in a real Chromium, opened from disk."""
 
 import json
+import random
 import re
 import unicodedata
 from dataclasses import replace
@@ -12,7 +13,7 @@ from PIL import Image
 
 from facelib import clean_photos, open_gallery
 from facelib.files import read_csv
-from facelib.gallery.review.page import write_page
+from facelib.gallery.review.page import page_on_disk
 from facelib.spelling import name_key
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -68,7 +69,8 @@ def stage(page, gallery, doubts, findings=()):
     confidence = pd.Series(doubts, dtype=float).reindex(gallery.faces.index, fill_value=1.0)
     faces = gallery.stored.faces.assign(confidence=confidence, doubtful=confidence < 0.9)
     findings = pd.DataFrame(findings, columns=gallery.findings.columns)
-    write_page(replace(gallery.stored, faces=faces, findings=findings), gallery.folder / "as.html")
+    staged = page_on_disk(replace(gallery.stored, faces=faces, findings=findings))
+    (gallery.folder / "as.html").write_text(staged, "utf-8")
     page.goto((gallery.folder / "as.html").as_uri())
 
 
@@ -124,8 +126,11 @@ def test_the_queue_asks_findings_then_groups_then_faces_and_each_once(page, know
     page.locator(f"#asked-{first[0]}").click()
     press(page, "1")
     assert yours(page) == COMPANION + first[1:]
+    press(page, "Enter")
     assert asked(page) == first[:1]
-    press(page, "x")
+    press(page, "n")
+    assert len(asked(page)) == 8
+    press(page, "p x")
     assert len(asked(page)) == 8
     press(page, "Enter")
     assert asked(page) == [60]
@@ -183,16 +188,21 @@ def test_decisions_show_at_once_reach_the_gallery_and_can_be_withdrawn(page, kno
     expect(page.locator("#names .option:visible")).to_have_text(['=Doe, "J"1'])
     page.reload()
     expect(page.locator("#pending")).to_have_text("2")
+    press(page, "c")
+    expect(page.locator("#grid .tile")).to_have_text(["✓ waiting", "✕ waiting"])
 
     rows, gallery = apply()
-    assert list(rows) == FORMAT_1 and rows["name"].tolist() == ["", '=Doe, "J"']
+    assert rows["name"].tolist() == ["", '=Doe, "J"']
     agree(page, gallery)
-    press(page, "c")
+    expect(page.locator("#state")).to_have_text("2 decisions applied, none waiting.")
     expect(page.locator(".tile")).to_have_text(["✓ by you", "✕ by you"])
     page.locator("#face-57").click()
     press(page, "u")
     rows, gallery = apply()
-    assert rows[["action", "applied"]].to_numpy().tolist() == [["name", "yes"], ["withdraw", ""]]
+    assert rows[["action", "applied"]].to_numpy().tolist() == [
+        *[["name", "yes"]] * 2,
+        ["withdraw", ""],
+    ]
     assert gallery.faces["name"][57] == "José O'Neill" and len(gallery.corrections) == 1
     agree(page, gallery)
     press(page, "g")
@@ -214,6 +224,8 @@ def test_a_merge_checks_no_face_and_is_split_or_withdrawn(page, known, apply, ag
     press(page, "s")
     page.locator("#examples input").first.uncheck()
     answer(page, "Second")
+    assert page.evaluate("nameOf").count("Second") == 19
+    assert (apply()[1].faces["name"] == "Second").sum() == 19
     assert len(yours(page)) == 19 and known.faces["given_name"][yours(page)].nunique() == 1
     press(page, "z c")
     page.locator("#summary").get_by_role("button", name="Withdraw").click()
@@ -240,6 +252,64 @@ def test_a_recurring_stranger_is_named_in_one_step_by_mouse(page):
     page.locator("#apply").click()
     expect(page.locator("#message")).to_have_text("7 faces marked as Imran.")
     assert yours(page) == COMPANION
+
+
+def test_an_unticked_stranger_does_not_follow_the_others(page, known, apply, agree):
+    press(page, "t m")
+    page.locator("#examples input").first.uncheck()
+    answer(page, "Zed")
+    gallery = apply()[1]
+    assert sorted(gallery.faces["name"][COMPANION]) == ["", *["Zed"] * 6]
+    agree(page, gallery)
+
+
+def test_the_page_reads_any_decisions_as_the_gallery_will(page, known, apply):
+    choose, names = random.Random(0).choice, ["Ada", "李明", "=1+1", "Di", ""]
+    actions = ["name", "name", "not", "merge", "merge", "withdraw", "unmerge", "undo"]
+    for _ in range(3):
+        steps = [
+            (choose(actions), choose([0, 1, 80, 120]), choose(names[:-1]), choose(names))
+            for _ in range(25)
+        ]
+        shown = page.evaluate(
+            """steps => {
+                for (const [action, face, old_name, name] of steps) {
+                    if (action === "undo") undo();
+                    else if (action === "merge") mergeName(old_name, name);
+                    else if (action === "unmerge") withdraw(merges().slice(-2, -1));
+                    else decide([{ ...rowAbout(face), action, name }], "");
+                }
+                return [nameOf.map((name, face) => (isYours(face) ? name : null)), filedUnder];
+            }""",
+            steps,
+        )
+        stored = apply()[1].stored
+        said = stored.said
+        assert shown[0] == np.where(said.fixed, said.names, None).tolist()
+        assert shown[1] == [said.merges.get(name, name) for name in stored.faces["given_name"]]
+
+
+def test_only_a_plain_enter_on_the_question_decides(page, known):
+    stage(page, known, dict.fromkeys(COMPANION, 0.5))
+    page.locator("#asked-33").hover()
+    page.locator("#asked-33 button").click()
+    expect(page.locator("#large")).to_be_visible()
+    assert page.evaluate("[currentFace(), place.asked.unticked]") == [33, []]
+    press(page, "Enter Shift+Enter Control+Enter")
+    page.locator("[data-do=nobody]").focus()
+    press(page, "Shift+Enter")
+    expect(page.locator("#large")).to_be_hidden()
+    assert yours(page) == []
+
+
+def test_the_buttons_of_every_question_stay_in_place(page, known):
+    page.set_viewport_size({"width": 700, "height": 585})
+    stage(page, known, {5: 0.5}, [("outnumbered", "Imran_Khan", "José O'Neill", 1, "Another.")])
+    buttons = page.locator("#always button, #answers [data-do=first]")
+    corners = "nodes => nodes.map(node => [node.offsetLeft, node.offsetTop])"
+    before = buttons.evaluate_all(corners)
+    press(page, "x")
+    assert asked(page) == [5] and buttons.evaluate_all(corners) == before
 
 
 def test_every_doubtful_face_is_met_once(page, known):
@@ -375,11 +445,9 @@ def test_a_large_gallery_loads_and_draws_only_what_is_in_view(page, known):
     rows = np.arange(10_000)
     names = [f"Name {row // 100}" for row in rows]
     faces = known.stored.faces.iloc[rows % 20].reset_index(drop=True)
-    faces = faces.assign(name=names, given_name=names, x=rows)
-    write_page(
-        replace(known.stored, faces=faces, chunks=known.stored.chunks * 40),
-        known.folder / "review.html",
-    )
+    faces = faces.assign(name=names, given_name=names, unaided=names, x=rows)
+    large = replace(known.stored, faces=faces, chunks=known.stored.chunks * 40)
+    (known.folder / "review.html").write_text(page_on_disk(large), "utf-8")
     page.reload()
     go_to(page, "name 9")
     expect(page.locator("#verdict")).to_have_text("Name 9")

@@ -56,10 +56,10 @@ function drawFace(face) {
     nameOf[face] || (status === "undecided" ? "Undecided" : "Nobody listed");
   $("reason").textContent =
     {
-      yours: "You decided this.",
-      withdrawn: "You withdrew your decision. facelib will decide again.",
+      yours: `You decided this.${isWaiting(face) ? " The gallery does not have it yet." : ""}`,
+      reopened: "facelib will decide this face again.",
     }[status] ?? answerFor("reason", face);
-  const facelibs = decidedBy[face] === "facelib";
+  const facelibs = !isYours(face) && !reopened.has(face);
   const copies = answers.faces.duplicate_group[face] >= 0 ? ", with near-copies" : "";
   const facts = Object.entries({
     Confidence: facelibs && confidenceOf(face).toFixed(2),
@@ -113,7 +113,7 @@ function decideOn(faces, decideNow) {
 
 async function renameFaces(faces, title) {
   const chosen = await askName(faces, title);
-  if (chosen) decideOn(chosen.faces, () => nameFaces(chosen.faces, chosen.name));
+  if (chosen) decideOn(chosen.faces, () => nameFaces(chosen.faces, chosen.name, chosen));
 }
 
 const BROWSE_ACTIONS = {
@@ -121,7 +121,11 @@ const BROWSE_ACTIONS = {
     const faces = await seen(targets(), tiles(), (those) => `Keep ${those}`);
     if (!faces) return;
     const names = new Set(faces.map((face) => sectionOf(face).name));
-    const each = faces.map((face) => [keyOf(face), { action: "name", name: sectionOf(face).name }]);
+    const each = faces.map((face) => ({
+      ...rowAbout(face),
+      action: "name",
+      name: sectionOf(face).name,
+    }));
     decideOn(faces, () =>
       names.size > 1
         ? decide(each, `${count(faces.length, "face")} kept`)
@@ -136,7 +140,7 @@ const BROWSE_ACTIONS = {
   async withdraw() {
     const yours = targets().filter(isYours);
     const faces = await seen(yours, tiles(), (those) => `Withdraw the decisions on ${those}`);
-    if (faces) decideOn(faces, () => withdraw(faces.map(keyOf)));
+    if (faces) decideOn(faces, () => withdraw(faces.map((face) => decisionOf[face])));
   },
   async own() {
     const { name } = sectionOf(targets()[0]);
@@ -146,7 +150,8 @@ const BROWSE_ACTIONS = {
       faces: targets(),
       verb: () => `Hand ${name} to this person`,
     });
-    if (chosen) decideOn(chosen.faces, () => nameFaces(chosen.faces, name, "owner"));
+    if (!chosen) return;
+    decideOn(chosen.faces, () => nameFaces(chosen.faces, name, { ...chosen, action: "owner" }));
   },
   async merge(section = sectionOf(place.face)) {
     if (place.view === "strangers")

@@ -1,75 +1,112 @@
-// Making decisions and undoing them. A change is a pair of a key and a decision.
+// Making decisions and undoing them. The rows of one decision share a time, which identifies it.
 
-const WITHDRAW = { action: "withdraw", name: "" };
+const COLUMNS = [
+  ...["photo", "sha256", ...BOX, "name"],
+  ...["action", "old_name", "thumbnail_hash", "decided_at"],
+];
+const BLANK = Object.fromEntries(COLUMNS.map((column) => [column, ""]));
 const MOST_UNDO_STEPS = 200;
 let undoSteps = [];
+let storageWorks = true;
+let clockAhead = 0; // The kernel's clock against this one, in milliseconds.
 
-function decide(changes, words) {
-  const before = changes.map(([key]) => [key, standing.get(key) ?? WITHDRAW]).reverse();
-  undoSteps = [...undoSteps, { before, words, place: structuredClone(place) }];
-  undoSteps = undoSteps.slice(-MOST_UNDO_STEPS);
-  submit(changes);
+function nextTime() {
+  const rows = [...answers.log.slice(-1), ...pending.slice(-1)];
+  const later = rows.map((row) => (Date.parse(row.decided_at) || 0) + 1);
+  return new Date(Math.max(Date.now() + clockAhead, ...later)).toISOString();
+}
+
+function decide(rows, words) {
+  const step = { words, place: structuredClone(place), time: submit(rows) };
+  undoSteps = [...undoSteps, step].slice(-MOST_UNDO_STEPS);
   say(`${words}.`);
 }
 
 function undo() {
   const step = undoSteps.pop();
   if (!step) return say("There is nothing to undo.");
-  submit(step.before);
+  readPending();
+  // A decision that has never left this browser is simply forgotten.
+  const kept = pending.filter((row) => row.decided_at !== step.time || row.left);
+  if (kept.length === pending.length) submit([{ action: "undo", name: step.time }]);
+  else changePending(kept);
   if (step.place.layout === place.layout) place = step.place;
   selection.clear();
   say(`Undone: ${step.words}.`);
 }
 
-function submit(changes) {
-  // Fresh objects, by which the host tells a decision from a later one about the same face.
-  host.submit(changes.map(([key, { action, name }]) => [key, { action, name }]));
+function submit(rows) {
+  readPending();
+  const time = nextTime();
+  changePending([...pending, ...rows.map((row) => ({ ...BLANK, ...row, decided_at: time }))]);
+  return time;
+}
+
+function changePending(rows) {
+  pending = rows;
+  host.handOver();
+  storePending();
   $("followed").hidden = true;
   layDecisionsOver();
+  host.showProgress();
 }
 
-function setLast(decisions, key, decision) {
-  decisions.delete(key);
-  decisions.set(key, decision);
-}
-
-function nameFaces(faces, name, action = "name") {
-  const changes = faces.map((face) => {
+// The `unticked` faces show somebody else, so they must not follow the others to that name.
+function nameFaces(faces, name, { unticked = [], action = "name" } = {}) {
+  const rows = faces.map((face) => {
     // Confirming a face must not take back the handing over of its name.
-    const earlier = standing.get(keyOf(face));
-    const owns = earlier?.action === "owner" && nameOf[face] === name;
-    return [keyOf(face), owns ? earlier : { action, name }];
+    const owns = decisionOf[face]?.action === "owner" && nameOf[face] === name;
+    return { ...rowAbout(face), name, action: owns ? "owner" : action };
   });
+  if (name) rows.push(...unticked.map((face) => ({ ...rowAbout(face), name, action: "not" })));
   const those = count(faces.length, "face");
   const handed = `${name} handed to the person of ${those}`;
-  decide(changes, action === "owner" ? handed : `${those} marked as ${inWords(name)}`);
+  decide(rows, action === "owner" ? handed : `${those} marked as ${inWords(name)}`);
 }
 
 function mergeName(oldName, name) {
-  // Going back to a name that was merged away undoes that merge first.
-  const first = standing.has(mergeKey(name)) ? [[mergeKey(name), WITHDRAW]] : [];
-  decide(
-    [...first, [mergeKey(oldName), { action: "merge", name }]],
-    `${oldName} is now ${inWords(name)}`,
-  );
+  decide([{ action: "merge", old_name: oldName, name }], `${oldName} is now ${inWords(name)}`);
 }
 
-function withdraw(keys) {
-  const changes = [...new Set(keys)]
-    .filter((key) => standing.has(key))
-    .map((key) => [key, WITHDRAW]);
-  if (!changes.length) return say("You have made no decision here.");
-  decide(changes, `${count(changes.length, "decision")} withdrawn`);
+function withdraw(decisions) {
+  const rows = [...new Set(decisions)].map((row) => ({
+    ...Object.fromEntries(COLUMNS.map((column) => [column, row[column]])),
+    action: "withdraw",
+    name: row.old_name && row.name,
+  }));
+  if (!rows.length) return say("You have made no decision here.");
+  decide(rows, `${count(rows.length, "decision")} withdrawn`);
 }
 
-// Decisions wait in the browser's storage as [key, name, action], which other tabs share.
-// facelib 1.0 wrote no action.
-function recallDecisions(address) {
-  const rows = recall("localStorage", address) ?? [];
-  return new Map(rows.map(([key, name, action = "name"]) => [key, { action, name }]));
+// Until the gallery has them, decisions wait in the browser's storage, which other tabs share.
+// Each is a list of its cells, and then of whether it has `left` as a file or a message.
+const STORED = [...COLUMNS, "left"];
+
+function storePending() {
+  const lists = pending.map((row) => STORED.map((column) => row[column] ?? ""));
+  storageWorks = store("localStorage", host.address, lists);
+  onbeforeunload = storageWorks || !pending.length ? null : (event) => event.preventDefault();
 }
 
-function storeDecisions(address, decisions) {
-  const rows = [...decisions].map(([key, { action, name }]) => [key, name, action]);
-  return store("localStorage", address, rows);
+function readPending() {
+  if (storageWorks) {
+    const cells = (list) => Object.fromEntries(STORED.map((column, i) => [column, list[i]]));
+    const lists = recall("localStorage", host.address) ?? [];
+    pending = lists.flatMap((list) => (list.length > 3 ? cells(list) : rowsOfFormat2(...list)));
+  }
+  const times = new Set(answers.log.map((row) => row.decided_at));
+  const time = nextTime();
+  pending = pending
+    .filter((row) => !(row.decided_at && times.has(row.decided_at)))
+    .map((row) => ({ ...row, decided_at: row.decided_at || time }));
+}
+
+// Earlier releases kept a key with the start of the photo's hash, and no time.
+function rowsOfFormat2(key, name, action = "name") {
+  const face = faceByKey.get(key);
+  const about = key.startsWith("merge ") ? { old_name: key.slice(6) } : face >= 0 && rowAbout(face);
+  if (!about) return [];
+  const row = { ...BLANK, ...about, name, action };
+  const says = (one) => [one.sha256 && keyOfRow(one), one.action, one.old_name, one.name].join();
+  return applied.standing.some((other) => says(other) === says(row)) ? [] : [row];
 }

@@ -2,16 +2,23 @@
 
 const MOST_SUGGESTIONS = 30;
 
-// Resolves to {faces, name}, with the faces that stayed ticked, or to nothing if cancelled.
+// Resolves to {faces, unticked, name}, or to nothing if cancelled.
 // `verb` labels the button. `merging` is the name that is being merged, whose faces only illustrate.
 function ask({ title, explanation = "", faces, verb, naming = false, merging = "" }) {
   const boxes = faces.map((face) =>
     element("input", { type: "checkbox", checked: true, face, ariaLabel: describe(face) }),
   );
   const labels = boxes.map((box) => element("label", {}, merging ? "" : box, thumbnail(box.face)));
+  // Copies of a picture share every answer, so they share their tick.
+  for (const box of boxes) {
+    box.oninput = () => {
+      for (const other of boxes) if (areCopies(other.face, box.face)) other.checked = box.checked;
+    };
+  }
   const options = () => [...$("suggestions").children];
   const chosen = () => ({
     faces: boxes.filter((box) => box.checked).map((box) => box.face),
+    unticked: boxes.filter((box) => !box.checked).map((box) => box.face),
     name: options().find((option) => option.ariaSelected === "true")?.value,
   });
   const label = () => {
@@ -62,15 +69,11 @@ function suggest(text, merging) {
     .map(({ name, named }) => option(name, count(named, "face")));
   let best = words.length && fitting.length ? rows[0] : undefined;
 
-  const gone = [...standing.keys()].map(oldNameIn).find((name) => name && same(name));
-  if (gone) {
-    const back = merged(gone) === merging;
-    best = back
-      ? option(gone, "its earlier name")
-      : option(merged(gone), `${gone} was merged into it`);
-    rows.unshift(best);
-  } else if (words.length && !exact.length && typed !== merging) {
-    const fresh = option(typed, "a new name");
+  if (words.length && !exact.length && typed !== merging) {
+    // A name that was merged away is free again, and keeps its spelling.
+    const former = merges().findLast((row) => same(row.old_name))?.old_name;
+    const spelt = former && !same(merging) ? former : typed;
+    const fresh = option(spelt, former ? "an earlier name, which nobody has now" : "a new name");
     rows.splice(best ? Math.min(3, fitting.length) : 0, 0, fresh);
     best ??= fresh;
   }

@@ -1,11 +1,8 @@
 // The host of review.html: decisions wait in the browser until they are saved as a file.
 
-const ADDRESS = `facelib review ${location.pathname}`;
-const FORMAT_1 = ["photo", "sha256", "x", "y", "w", "h", "name"];
-let storageWorks = true;
-
 const host = {
-  id: ADDRESS,
+  id: `facelib review ${location.pathname}`,
+  address: `facelib review ${location.pathname}`,
   changesAre: "Faces whose name the last run or correction changed.",
   nextStep:
     "Save corrections.csv, and run facelib clean again with --corrections and that file. " +
@@ -16,18 +13,30 @@ const host = {
     takeLayout(data.layout);
     takeAnswers(data.answers);
     formerName = new Map(data.changes);
-    changePending([]);
+    readPending();
+    changePending(pending);
     $("save").hidden = false;
     addEventListener("storage", (event) => {
-      if (event.key !== ADDRESS) return;
+      if (event.key !== host.address) return;
       readPending();
       layDecisionsOver();
+      host.showProgress();
       draw();
     });
     start();
   },
 
-  submit: changePending,
+  handOver() {}, // The user does that, by saving a file.
+
+  showProgress() {
+    if (!storageWorks) {
+      return showState("This browser cannot keep your work. Save it before you leave.", true);
+    }
+    const waiting = standing.filter((row) => row.waits).length;
+    const done = `${count(standing.length - waiting, "decision")} applied`;
+    const rest = `${number(pending.length)} waiting in this browser until you save and apply them`;
+    showState(`${done}, ${pending.length ? rest : "none waiting"}.`);
+  },
 
   // A page opened from disk may load scripts, but not fetch data.
   chunk: (index) =>
@@ -49,6 +58,8 @@ const host = {
   },
 
   save() {
+    readPending();
+    changePending(pending.map((row) => ({ ...row, left: true })));
     // The byte-order mark tells a spreadsheet that the text is UTF-8.
     const file = new Blob(["\ufeff", correctionsCsv()], { type: "text/csv" });
     element("a", { href: URL.createObjectURL(file), download: "corrections.csv" }).click();
@@ -60,38 +71,10 @@ function receiveChunk(parts) {
   document.currentScript.resolve(parts);
 }
 
-function readPending() {
-  if (!storageWorks) return;
-  pending.clear();
-  for (const [key, decision] of recallDecisions(ADDRESS)) pending.set(key, decision);
-}
-
-function changePending(changes) {
-  readPending();
-  for (const [key, decision] of changes) setLast(pending, key, decision);
-  for (const [key, decision] of pending) if (isApplied(key, decision)) pending.delete(key);
-  storageWorks = storeDecisions(ADDRESS, pending);
-  onbeforeunload = storageWorks || !pending.size ? null : (event) => event.preventDefault();
-  if (storageWorks) showState("This browser keeps your work until you apply it.");
-  else showState("This browser cannot keep your work. Save it before you leave.", true);
-}
-
-function isApplied(key, { action, name }) {
-  const row = applied.get(key);
-  if (!row) return action === "withdraw";
-  const today = (name) => nameKey(merged(name, appliedMerges));
-  return row.action === action && today(row.name) === today(name);
-}
-
 // The gallery's own corrections come first, so that the file is a complete record.
 function correctionsCsv() {
-  const older = [...applied].filter(([key]) => !pending.has(key));
-  const rows = [
-    ...older.map(([, row]) => ({ ...row, applied: "yes" })),
-    ...[...pending].map(([key, decision]) => rowFor(key, decision)).filter(Boolean),
-  ];
-  const plain = rows.every((row) => row.action === "name" && !row.applied);
-  const columns = plain ? FORMAT_1 : [...FORMAT_1, "action", "old_name", "applied"];
+  const rows = [...applied.standing.map((row) => ({ ...row, applied: "yes" })), ...pending];
+  const columns = [...COLUMNS, "applied"];
   const lines = [columns, ...rows.map((row) => columns.map((column) => row[column] ?? ""))];
   return lines.map((cells) => `${cells.map(csvCell).join(",")}\n`).join("");
 }

@@ -2,40 +2,52 @@
 // A face is its row in the gallery. data.py describes `layout` and `answers`.
 
 let layout, answers;
-let facesByKey; // Exact copies of a photo share their faces' keys.
+let faceByKey;
 let leastSureFirst; // Fixed when the page opens, so that faces do not shuffle under the pointer.
 
-// A decision is {action, name}. These map the key of a face, or of a merged name, to one.
-let applied = new Map(); // In the gallery. These also have the other columns of the file.
-const pending = new Map(); // Made here, and not in `answers` yet.
-let standing = new Map(); // Both together, less what was withdrawn.
-let merges, appliedMerges;
+// Decisions are rows, as in replay.js.
+let pending = []; // Made here, and not in `answers.log` yet.
+let applied; // What `answers.log` alone comes to.
+let standing; // The rows in force, once the pending ones are added.
+let nameIn, called; // What a row's name, and a given name, are called then.
+let carried; // The same for the names in `answers`.
 
-// For each face: its name, the name that it is filed under, and who decided.
-let nameOf, filedUnder, decidedBy;
+// For each face: its name, the name that it is filed under, and the row that names it, if any.
+let nameOf, filedUnder, decisionOf;
+let reopened; // Faces that facelib will decide again.
 let formerName = new Map(); // Of the faces that facelib has changed lately.
 
-// Part of the hash is enough, and browsers store only a few megabytes.
+const BOX = ["x", "y", "w", "h"];
 const keyFor = (sha256, box) => `${sha256.slice(0, 16)} ${box.join(" ")}`;
-const boxOf = (face) => ["x", "y", "w", "h"].map((side) => layout.faces[side][face]);
+const keyOfRow = (row) => keyFor(row.sha256, [row.x, row.y, row.w, row.h]);
+const boxOf = (face) => BOX.map((side) => layout.faces[side][face]);
 const photoOf = (face) => layout.faces.photo[face];
 const keyOf = (face) => keyFor(layout.photos.sha256[photoOf(face)], boxOf(face));
-const MERGE = "merge ";
-const mergeKey = (name) => MERGE + name;
-const oldNameIn = (key) => (key.startsWith(MERGE) ? key.slice(MERGE.length) : "");
 
 const answerFor = (column, face) => answers.texts[answers.faces[column][face]];
 const confidenceOf = (face) => answers.faces.confidence[face];
 const personOf = (face) => answers.faces.person[face];
-const isYours = (face) => decidedBy[face] === "you";
+const isYours = (face) => decisionOf[face] !== undefined;
+const isWaiting = (face) => decisionOf[face]?.waits === true;
 const isDoubtful = (face) => !isYours(face) && answers.faces.doubtful[face] === 1;
 const standsUnder = (face) => nameOf[face] || filedUnder[face];
 const inWords = (name) => name || "nobody listed";
+const merged = (name) => carried.get(name) ?? name;
+const merges = () => standing.filter((row) => row.old_name);
+
+// A number that a face shares with its copies, and with no other face.
+function pictureNumber(face) {
+  const copies = answers.faces.duplicate_group[face];
+  return copies >= 0 ? copies : -1 - face;
+}
+
+const areCopies = (face, other) => pictureNumber(face) === pictureNumber(other);
+const pictureOf = (row) => (row.face >= 0 ? pictureNumber(row.face) : keyOfRow(row));
 
 function takeLayout(sent) {
   if (sent.id !== layout?.id) leastSureFirst = undefined;
   layout = sent;
-  facesByKey = groupBy(range(0, layout.faces.photo.length), keyOf);
+  faceByKey = new Map(layout.faces.photo.map((_, face) => [keyOf(face), face]));
 }
 
 function takeAnswers(sent) {
@@ -45,57 +57,62 @@ function takeAnswers(sent) {
     leastSureFirst = faces.sort((a, b) => confidenceOf(a) - confidenceOf(b));
     formerName = new Map();
   }
-  applied = new Map(answers.corrections.map((row) => [keyOfRow(row), row]));
-  appliedMerges = mergesIn(applied);
+  applied = replay(answers.log, pictureOf);
 }
 
-function keyOfRow(row) {
-  if (row.action === "merge") return mergeKey(row.old_name);
-  return row.face >= 0 ? keyOf(row.face) : keyFor(row.sha256, [row.x, row.y, row.w, row.h]);
+// The columns that say which face a row is about.
+function rowAbout(face) {
+  const [x, y, w, h] = boxOf(face);
+  const [photo, sha256] = ["photo", "sha256"].map((column) => layout.photos[column][photoOf(face)]);
+  return { photo, sha256, x, y, w, h, thumbnail_hash: layout.faces.thumbnail_hash[face] ?? "" };
 }
 
-// What each merged name is called in the end, as in `merges` of corrections.py.
-function mergesIn(decisions) {
-  const now = new Map();
-  for (const [key, decision] of decisions) {
-    const old = oldNameIn(key);
-    if (!old) continue;
-    const name = (now.get(decision.name) ?? old) === old ? decision.name : now.get(decision.name);
-    for (const [earlier, later] of now) if (later === old) now.set(earlier, name);
-    now.set(old, name);
-  }
-  return now;
+function faceIn(row) {
+  if (!row.sha256) return -1;
+  const byPixels = () => layout.faces.thumbnail_hash.indexOf(row.thumbnail_hash || null);
+  return faceByKey.get(keyOfRow(row)) ?? byPixels();
 }
-
-const merged = (name, known = merges) => known.get(name) ?? name;
 
 function layDecisionsOver() {
-  standing = new Map(applied);
-  for (const [key, decision] of pending) {
-    standing.delete(key);
-    if (decision.action !== "withdraw") standing.set(key, decision);
-  }
-  merges = mergesIn(standing);
-  const before = answers.texts.map((name) => merged(name, appliedMerges));
-  const now = answers.texts.map((name) => merged(name));
-  const { given_name: given, name: named } = answers.faces;
-  filedUnder = given.map((name) => now[name]);
-  // A face that has its folder's name follows the folder, also out of a merge that is withdrawn.
-  nameOf = named.map((name, face) =>
-    before[name] === before[given[face]] ? filedUnder[face] : now[name],
+  const waiting = pending.map((row) => ({ ...row, face: faceIn(row), waits: true }));
+  const time = ({ decided_at: text }) => Date.parse(text) || 0;
+  const rows = [...answers.log, ...waiting].sort((a, b) => time(a) - time(b));
+  ({ standing, nameIn, called } = waiting.length ? replay(rows, pictureOf) : applied);
+
+  // A name in `answers` goes where the given name or the row that it came from goes.
+  const { given_name: given, unaided, name: named } = answers.faces;
+  const before = answers.texts.map(applied.called);
+  const now = answers.texts.map(called);
+  const naming = applied.standing.filter((row) => !row.old_name && row.action !== "not");
+  carried = new Map(naming.map((row) => [applied.nameIn.get(row), nameIn.get(row)]));
+  const listed = [...new Set(given)];
+  const unchanged = listed.filter((text) => before[text] === answers.texts[text]);
+  for (const text of [...listed, ...unchanged]) carried.set(before[text], now[text]);
+  carried.delete("");
+  filedUnder = given.map((text) => now[text]);
+  nameOf = named.map((text, face) =>
+    before[unaided[face]] === answers.texts[text] ? now[unaided[face]] : merged(answers.texts[text]),
   );
-  decidedBy = named.map(() => "facelib");
-  for (const key of new Set([...applied.keys(), ...standing.keys()])) {
-    for (const face of facesByKey.get(key) ?? []) {
-      decidedBy[face] = standing.has(key) ? "you" : "nobody yet";
-      if (standing.has(key)) nameOf[face] = merged(standing.get(key).name);
+
+  const aboutFaces = standing.filter((row) => row.face >= 0);
+  const byPicture = groupBy(aboutFaces, pictureOf);
+  const namedBefore = new Set(naming.map(pictureOf));
+  [decisionOf, reopened] = [new Array(named.length), new Set()];
+  for (const face of named.keys()) {
+    const picture = pictureNumber(face);
+    for (const row of byPicture.get(picture) ?? []) {
+      if (row.action !== "not") [decisionOf[face], nameOf[face]] = [row, nameIn.get(row)];
+      else if (nameOf[face] === nameIn.get(row)) nameOf[face] = "";
     }
+    const unnamed = !nameOf[face] && merged(answerFor("name", face));
+    if (!isYours(face) && (namedBefore.has(picture) || unnamed)) reopened.add(face);
   }
 }
 
 function statusOf(face) {
-  if (decidedBy[face] !== "facelib") return isYours(face) ? "yours" : "withdrawn";
-  if (!nameOf[face]) return answerFor("status", face);
+  if (isYours(face)) return "yours";
+  if (reopened.has(face)) return "reopened";
+  if (!nameOf[face]) return answerFor("name", face) ? "stranger" : answerFor("status", face);
   return nameOf[face] === filedUnder[face] ? "kept" : "renamed";
 }
 
@@ -108,13 +125,3 @@ function openFindings() {
 }
 
 const kindInWords = (kind) => kind.replaceAll("_", " ");
-
-// A decision as a row of corrections.csv, or nothing if its face is not in the gallery.
-function rowFor(key, { action, name }) {
-  if (oldNameIn(key)) return { name, action, old_name: oldNameIn(key) };
-  const face = facesByKey.get(key)?.[0];
-  if (face === undefined) return applied.has(key) && { ...applied.get(key), name, action };
-  const [x, y, w, h] = boxOf(face);
-  const [photo, sha256] = ["photo", "sha256"].map((column) => layout.photos[column][photoOf(face)]);
-  return { photo, sha256, x, y, w, h, name, action };
-}

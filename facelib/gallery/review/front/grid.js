@@ -111,7 +111,7 @@ const ROW_CONTENT = {
 function caption(face) {
   const status = statusOf(face);
   if (place.view === "changes") return `was ${formerName.get(face) || "nobody"}`;
-  if (status === "yours") return nameOf[face] ? "✓ by you" : "✕ by you";
+  if (status === "yours") return `${nameOf[face] ? "✓" : "✕"} ${isWaiting(face) ? "waiting" : "by you"}`;
   if (status === "renamed") return `was ${filedUnder[face] || "unnamed"}`;
   return status === "kept" ? confidenceOf(face).toFixed(2) : status;
 }
@@ -122,6 +122,7 @@ function paintTile(node) {
   const { face } = node;
   node.className = `tile ${statusOf(face)}`;
   node.classList.toggle("current", face === place.face);
+  node.classList.toggle("waiting", isWaiting(face));
   node.classList.toggle("doubtful", isDoubtful(face));
   node.ariaSelected = selection.has(face);
   node.ariaLabel = describe(face);

@@ -1,112 +1,127 @@
 // The host of the widget: each decision goes to the kernel at once, and new answers come back.
-// widget.js gives this frame the `kernel`, and widget.py answers.
+// widget.js gives this frame the `kernel`, and session.py answers.
 
 const { kernel } = frameElement;
-const ADDRESS = `facelib review live ${kernel.folder}`;
 const PATIENCE_MS = 4000;
-const unstored = new Set(); // Decisions that the kernel has not confirmed.
+// The times of the pending decisions that are on their way, and of those that the kernel has.
+const [sending, confirmed] = [new Set(), new Set()];
 let digests = {};
 let refreshing = false;
 let refreshAgain = false;
 let failure = "";
+let overdue = 0; // Requests that have gone unanswered for too long.
+let gone = false;
 
 const host = {
   id: `facelib review ${kernel.id}`,
+  address: `facelib review live ${kernel.folder}`,
   changesAre: "Faces to which facelib has given another answer since this view opened.",
   nextStep: "Your decisions go straight into the gallery, so you can go on in the next cell.",
 
   async open() {
-    const waiting = setTimeout(() => showState(NOT_ANSWERING, true), PATIENCE_MS);
     try {
-      takeData(await kernel.ask("open", {}));
+      const reply = await askPromptly("open", {});
+      // A kernel on another machine has its own clock, by which the newest decision is judged.
+      if (Math.abs(reply.now - Date.now()) > PATIENCE_MS) clockAhead = reply.now - Date.now();
+      takeData(reply);
     } catch (error) {
-      return showState(error.message, true);
-    } finally {
-      clearTimeout(waiting);
+      failure = error.message;
+      return host.showProgress();
     }
-    const left = [...recallDecisions(ADDRESS)];
-    if (left.length) host.submit(left);
+    changePending(pending);
     start();
-    if (left.length) say(`${count(left.length, "decision")} taken up from this browser.`);
+    if (pending.length) say(`${count(pending.length, "decision")} taken up from this browser.`);
     // Another view, a cell or a command may have changed the gallery meanwhile.
     refresh();
     addEventListener("focus", refresh);
     document.documentElement.addEventListener("pointerenter", refresh);
   },
 
-  // Until the kernel confirms them, the browser keeps the decisions for the next view.
-  async submit(changes) {
-    const kept = recallDecisions(ADDRESS);
-    for (const [key, decision] of changes) {
-      setLast(pending, key, decision);
-      setLast(kept, key, decision);
-      unstored.add(decision);
-    }
-    storeDecisions(ADDRESS, kept);
-    showProgress();
-    const sent = [...pending].filter(([, decision]) => unstored.has(decision) && !decision.sent);
-    for (const [, decision] of sent) decision.sent = true;
-    const waiting = setTimeout(() => showState(NOT_ANSWERING, true), PATIENCE_MS);
+  // A row that arrives twice counts once, so whatever is in doubt can be sent again.
+  async handOver() {
+    const rows = unconfirmed().filter((row) => !sending.has(row.decided_at));
+    if (!rows.length) return;
+    const times = rows.map((row) => row.decided_at);
+    for (const row of rows) row.left = true;
+    for (const time of times) sending.add(time);
     try {
-      await kernel.ask("record", { rows: sent.map((pair) => rowFor(...pair)).filter(Boolean) });
-      confirmStored(sent);
+      await askPromptly("record", { rows });
+      for (const time of times) confirmed.add(time);
+      failure = "";
       refresh();
     } catch (error) {
-      for (const [, decision] of sent) decision.sent = false; // They go with the next decision.
       failure = `Not stored, but kept in this browser: ${error.message}`;
-      showProgress();
-    } finally {
-      clearTimeout(waiting);
     }
+    for (const time of times) sending.delete(time);
+    host.showProgress();
+  },
+
+  showProgress() {
+    const waiting = unconfirmed().length;
+    if (gone || overdue) {
+      const work = waiting ? `Decisions waiting in this browser: ${number(waiting)}. ` : "";
+      const advice = `${gone ? "Run" : "If it was restarted, run"} the notebook's cells up to this one again.`;
+      showState(`The kernel is ${gone ? "" : "busy or "}gone. ${work}${advice}`, true);
+    } else if (failure) showState(failure, true);
+    else if (waiting) showState("Storing…");
+    else showState(pending.length ? "Stored. Deciding again…" : "Everything is stored.");
   },
 
   chunk: (index) =>
-    kernel.ask("chunk", { index, layout: layout.id }).catch((error) => {
+    askKernel("chunk", { index, layout: layout.id }).catch((error) => {
       refresh(); // A run of `clean` may have changed the faces.
       throw error;
     }),
 
-  photoAddresses: (photo) =>
-    kernel.ask("photo", { sha256: layout.photos.sha256[photo] }).catch(() => []),
+  photoAddresses: (photo) => askPromptly("photo", { sha256: layout.photos.sha256[photo] }),
 
   save: () => say("There is nothing to save: each decision is stored in the gallery at once."),
 };
 
-const NOT_ANSWERING =
-  "The kernel is busy or gone. Your decisions wait in this browser, for it or for the next review().";
+const unconfirmed = () => pending.filter((row) => !confirmed.has(row.decided_at));
 
-function confirmStored(changes) {
-  const kept = recallDecisions(ADDRESS);
-  for (const [key, decision] of changes) {
-    unstored.delete(decision);
-    if (!unstored.has(pending.get(key))) kept.delete(key);
+async function askKernel(method, options) {
+  try {
+    const result = await kernel.ask(method, options);
+    gone = false;
+    return result;
+  } catch (error) {
+    gone = error.gone === true;
+    throw error;
   }
-  storeDecisions(ADDRESS, kept);
-  failure = "";
 }
 
-function showProgress() {
-  const decisions = [...pending.values()];
-  if (failure) showState(failure, true);
-  else if (decisions.some((decision) => unstored.has(decision))) showState("Storing…");
-  else showState(decisions.length ? "Stored. Deciding again…" : "Everything is stored.");
+// For a request that a kernel answers at once, unless it is running a cell or has died.
+async function askPromptly(method, options) {
+  let late = false;
+  const timer = setTimeout(() => {
+    late = true;
+    overdue += 1;
+    host.showProgress();
+  }, PATIENCE_MS);
+  try {
+    return await askKernel(method, options);
+  } finally {
+    clearTimeout(timer);
+    if (late) overdue -= 1;
+    if (late || gone) host.showProgress();
+  }
 }
 
 // One request at a time, which covers every decision that was stored before it.
 async function refresh() {
   refreshAgain = refreshing;
-  if (refreshing) return showProgress();
+  if (refreshing) return;
   refreshing = true;
-  const covered = [...pending].filter(([, decision]) => !unstored.has(decision));
-  if (covered.length) showProgress();
   try {
-    takeReply(await kernel.ask("state", { known: digests }), covered);
-    if (!unstored.size) failure = "";
+    const reply = await askKernel("news", { known: digests });
+    takeReply(reply);
+    if (!unconfirmed().length) failure = reply.trouble && `Stored, but ${reply.trouble}`;
   } catch (error) {
     failure = error.message;
   }
   refreshing = false;
-  showProgress();
+  host.showProgress();
   if (refreshAgain) refresh();
 }
 
@@ -115,17 +130,19 @@ function takeData(reply) {
   digests = reply.digests;
   if (reply.layout) takeLayout(JSON.parse(reply.layout));
   takeAnswers(reply.answers ? JSON.parse(reply.answers) : answers);
+  readPending();
+  storePending();
 }
 
-function takeReply(reply, covered) {
-  if (!reply.layout && !reply.answers && !covered.length) return;
-  const before = nameOf;
-  for (const [key, decision] of covered) if (pending.get(key) === decision) pending.delete(key);
+function takeReply(reply) {
+  if (!reply.layout && !reply.answers) return;
+  const [before, waited] = [nameOf, pending.length];
   takeData(reply);
   layDecisionsOver();
+  host.handOver();
   if (place.layout !== layout.id)
     say("A run of clean has changed the photos. This is the new gallery.");
-  else showWhatFollowed(before, covered.length > 0);
+  else showWhatFollowed(before, pending.length < waited);
   draw();
 }
 

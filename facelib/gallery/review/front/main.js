@@ -17,7 +17,8 @@ const firstPlace = () => ({
 let arranged = {};
 
 function start() {
-  const earlier = recall("sessionStorage", host.id);
+  const session = `${host.id} place`;
+  const earlier = recall("sessionStorage", session);
   place = earlier?.place.layout === layout.id ? earlier.place : firstPlace();
   undoSteps = earlier?.undoSteps ?? [];
   const { scrolled } = place;
@@ -30,10 +31,15 @@ function start() {
   $("scroller").scrollTop = scrolled;
   // The widget must not take the keyboard from the notebook unasked.
   if (!frameElement) focusView();
+  // Until it has the keyboard, a key would act on the notebook's cells, so it shows no key.
+  const showKeys = (shown) => document.body.classList.toggle("keyless", !shown);
+  showKeys(!frameElement || document.hasFocus());
+  addEventListener("focus", () => showKeys(true));
+  addEventListener("blur", () => showKeys(!frameElement));
   addEventListener("keydown", onKey);
   addEventListener("click", onClick);
   addEventListener("resize", draw);
-  addEventListener("pagehide", () => store("sessionStorage", host.id, { place, undoSteps }));
+  addEventListener("pagehide", () => store("sessionStorage", session, { place, undoSteps }));
 }
 
 // Counts and lays out again, if the names, the view or the width have changed.
@@ -57,12 +63,12 @@ function drawCounts() {
   const counts = {
     names: nameList.size - nameList.has(""),
     strangers: recurringStrangers().length,
-    corrections: standing.size,
+    corrections: standing.length,
     changes: changedFaces().length,
   };
   for (const [view, n] of Object.entries(counts)) tabOf(view).lastChild.textContent = number(n);
   for (const tab of $("views").children) tab.ariaCurrent = tab === tabOf(place.view);
-  $("pending").textContent = pending.size ? number(pending.size) : "";
+  $("pending").textContent = pending.length ? number(pending.length) : "";
 }
 
 const tabOf = (view) => $("views").querySelector(`[data-do=${view}]`);
@@ -106,7 +112,7 @@ const ACTIONS = {
     undo();
     show(place.view);
   },
-  withdrawOne: (key) => withdraw([key]),
+  withdrawOne: (row) => withdraw([row]),
   save: () => host.save(),
   find: () => $("filter").select(),
   enlarge: () => ($("large").open ? $("large").close() : $("large").showModal()),
@@ -145,6 +151,13 @@ async function act(action, argument, shift) {
 
 function onKey(event) {
   const key = event.key.toLowerCase();
+  // Held down, Enter would repeat a decision. With another key, it is meant for the notebook.
+  const modified = event.shiftKey || event.ctrlKey || event.metaKey || event.altKey;
+  if (key === "enter" && (event.repeat || modified || $("large").open)) {
+    event.preventDefault();
+    if (!event.repeat) $("large").close();
+    return;
+  }
   const own = place.view === "queue" ? QUEUE_KEYS : BROWSE_KEYS;
   const action = event.ctrlKey || event.metaKey ? CONTROL_KEYS[key] : (own[key] ?? KEYS[key]);
   const typing = event.target.matches("input") || $("ask").open || $("keys").open;
@@ -152,8 +165,6 @@ function onKey(event) {
     key === "escape"
       ? $("large").open
       : [" ", "enter"].includes(key) && event.target.matches("button, summary");
-  // Enter, held down on a button, would also repeat a decision.
-  if (event.repeat && key === "enter") event.preventDefault();
   if (!action || typing || native || event.altKey) return;
   event.preventDefault();
   if (key.startsWith("arrow") && !$("large").open) focusView();

@@ -9,7 +9,8 @@ function chunkOf(face) {
   const index = Math.floor(face / layout.facesPerChunk);
   const key = `${layout.id} ${index}`;
   const chunk = chunks.get(key) ?? loadChunk(index, key);
-  setLast(chunks, key, chunk);
+  chunks.delete(key);
+  chunks.set(key, chunk);
   if (chunks.size > MOST_CHUNKS) chunks.delete(chunks.keys().next().value);
   return chunk;
 }
@@ -20,7 +21,7 @@ async function loadChunk(index, key) {
     return { vectors, thumbnails };
   } catch (error) {
     chunks.delete(key);
-    showState(error.message, true);
+    if (!error.gone) showState(error.message, true);
     return { vectors: "", thumbnails: [] };
   }
 }
@@ -53,10 +54,14 @@ async function showPhoto(holder, face) {
   const frame = element("span", { className: "frame", style: `--ratio: ${width / height}` });
   frame.append(image, box);
   holder.replaceChildren(frame);
-  const addresses = await host.photoAddresses(photo);
+  let missing = "The photo is not where it was.";
+  const addresses = await host.photoAddresses(photo).catch((error) => {
+    if (error.gone) missing = "The photo cannot be shown without the kernel.";
+    return [];
+  });
   image.onerror = () => {
     if (addresses.length) image.src = addresses.shift();
-    else frame.replaceWith("The photo is not where it was.");
+    else frame.replaceWith(missing);
   };
   image.onerror();
 }

@@ -3,8 +3,8 @@
 
 const SURE_FACES = 8;
 const GROUP_COLUMNS = 4;
+const REST_MS = 200;
 
-const idOf = (question) => keyOf(question.faces[0]);
 const undecidedIn = (question) => question.faces.filter((face) => !isYours(face));
 const namesIn = (question) =>
   [...new Set(question.names.map((name) => merged(name)))].filter(Boolean);
@@ -31,8 +31,13 @@ function screensFor(questions) {
 function pickQuestion() {
   const { asked } = place;
   if (asked && isOpen(asked.question) && !asked.faces.some(isYours)) return;
-  const skipped = new Set(place.skipped);
-  const waiting = openQuestions().filter((question) => !skipped.has(idOf(question)));
+  // Faces are skipped and not questions, since new answers may group the faces anew.
+  const skipped = new Set(place.skipped.flatMap(({ faces }) => faces));
+  const without = (question) => {
+    if (!question.faces.some((face) => skipped.has(face))) return question;
+    return { ...question, faces: question.faces.filter((face) => !skipped.has(face)) };
+  };
+  const waiting = openQuestions().map(without).filter(isOpen);
   putQuestion(waiting[0]);
   // The next one's faces are ready by the time that this one is answered.
   if (waiting[1]) chunkOf(waiting[1].faces[0]);
@@ -94,7 +99,7 @@ function drawQuestion() {
   $("why").textContent = [says || "facelib is undecided.", question.reason, hint].join(" ");
 
   $("subject").classList.toggle("group", faces.length > 1);
-  redraw($("asked"), faces, () => faces.map((face) => tile(face, `asked-${face}`)));
+  redraw($("asked"), faces, () => faces.map(askedTile));
   for (const node of $("asked").children) {
     node.ariaLabel = describe(node.face);
     node.ariaSelected = !unticked.includes(node.face);
@@ -119,6 +124,13 @@ function drawQuestion() {
     skip: "Skip",
     proposed: question.confidence && (proposed ? "first" : "nobody"),
   };
+}
+
+function askedTile(face) {
+  const node = tile(face, `asked-${face}`);
+  const button = element("button", { className: "whole", tabIndex: -1 }, "Photo");
+  node.append(doing("photo", face, button));
+  return node;
 }
 
 // Leaves the pictures alone unless what they show has changed, so that they do not flicker.
@@ -154,8 +166,7 @@ function sureFaces(name, apart) {
   const sure = (nameList.get(name)?.sure ?? []).filter((face) => !apart.has(face));
   const surer = sure.slice(-Math.max(2 * SURE_FACES, Math.ceil(sure.length / 2)));
   surer.sort((a, b) => layout.faces.w[b] - layout.faces.w[a]);
-  const { duplicate_group: copies } = answers.faces;
-  const sets = groupBy(surer, (face) => (copies[face] >= 0 ? copies[face] : -1 - face));
+  const sets = groupBy(surer, pictureNumber);
   return [...sets.values()].slice(0, SURE_FACES).map(([face]) => face);
 }
 
@@ -180,7 +191,12 @@ async function answerWith(name, action) {
   const verb = (those) => `Mark ${those} as ${inWords(name)}`;
   if (!ticked().length) return say("Tick at least one face.");
   const faces = await seen(ticked(), [...$("asked").children], verb);
-  if (faces) answered(() => nameFaces(faces, name, action));
+  if (faces) answerFaces(faces, name, action);
+}
+
+function answerFaces(faces, name, action) {
+  const unticked = place.asked?.faces.filter((face) => !faces.includes(face));
+  answered(() => nameFaces(faces, name, { unticked, action }));
 }
 
 function answered(decideNow) {
@@ -190,6 +206,9 @@ function answered(decideNow) {
   // The unticked faces come next, even if the answer has settled their finding.
   const { question, faces } = place.asked;
   const rest = { ...question, faces: faces.filter((face) => !isYours(face)), finding: false };
+  // Enter must not give them the very answer that they were unticked from.
+  const taken = (face) => isYours(face) && nameOf[face] === merged(question.proposed);
+  if (faces.some(taken)) Object.assign(rest, { confidence: 0, reason: "You unticked it." });
   putQuestion(isOpen(rest) ? rest : undefined);
   $("stage").scrollTop = 0;
 }
@@ -213,26 +232,31 @@ const QUEUE_ACTIONS = {
   async another() {
     if (!ticked().length) return say("Tick at least one face.");
     const chosen = await askName(ticked());
-    if (chosen) answered(() => nameFaces(chosen.faces, chosen.name));
+    if (chosen) answerFaces(chosen.faces, chosen.name);
   },
   skip() {
-    place.skipped.push(idOf(place.asked.question));
+    place.skipped.push(place.asked.question);
     place.asked = undefined;
   },
   back() {
-    const id = place.skipped.pop();
-    putQuestion(openQuestions().find((question) => idOf(question) === id));
+    const question = place.skipped.pop();
+    putQuestion(isOpen(question) ? question : undefined);
   },
   again: () => (place.skipped = []),
   further: () => (place.further = true),
   toggle(face = place.asked?.face) {
     const { asked } = place;
     if (!asked || asked.faces.length === 1) return;
-    const others = asked.unticked.filter((other) => other !== face);
-    asked.unticked = others.length < asked.unticked.length ? others : [...others, face];
+    const copies = asked.faces.filter((other) => areCopies(other, face));
+    const others = asked.unticked.filter((other) => !copies.includes(other));
+    asked.unticked = asked.unticked.includes(face) ? others : [...others, ...copies];
     asked.face = face;
   },
   point: (face) => (place.asked.face = face),
+  photo(face) {
+    place.asked.face = face;
+    ACTIONS.enlarge();
+  },
   left: () => place.asked && moveInGroup(-1),
   right: () => place.asked && moveInGroup(1),
   up: () => place.asked && moveInGroup(-GROUP_COLUMNS),
@@ -257,10 +281,14 @@ const QUEUE_KEYS = {
 
 $("asked").onclick = (event) => {
   const face = event.target.closest(".tile")?.face;
-  if (face !== undefined) act("toggle", face);
+  if (face !== undefined && !event.target.matches("button")) act("toggle", face);
 };
-// The photo beside a group follows the pointer.
+// The photo beside a group follows the pointer where it rests, and not on its way to the photo.
+let resting;
+$("asked").onpointerleave = () => clearTimeout(resting);
 $("asked").onpointermove = (event) => {
   const face = event.target.closest(".tile")?.face;
-  if (face !== undefined && face !== place.asked.face) act("point", face);
+  clearTimeout(resting);
+  if (face === undefined || face === place.asked.face) return;
+  resting = setTimeout(() => place.view === "queue" && place.asked?.faces.includes(face) && act("point", face), REST_MS);
 };

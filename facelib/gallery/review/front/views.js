@@ -41,6 +41,7 @@ const VIEWS = {
     summary: () => [
       "Your own decisions. Withdraw one, and facelib decides again.",
       ...mergeNotes(),
+      ...untickedNotes(),
       ...unmatchedNotes(),
     ],
   },
@@ -70,7 +71,7 @@ function sectionsByName(faces, title) {
 }
 
 function totals() {
-  const counts = { kept: 0, renamed: 0, stranger: 0, undecided: 0, yours: 0, withdrawn: 0 };
+  const counts = { kept: 0, renamed: 0, stranger: 0, undecided: 0, yours: 0, reopened: 0 };
   for (const face of leastSureFirst) counts[statusOf(face)] += 1;
   const statuses = Object.entries(counts).filter(([, n]) => n);
   const figures = Object.entries({
@@ -120,21 +121,34 @@ const findingNotes = () =>
 const skippedNotes = () =>
   notes("skipped file", layout.skipped, ([photo, reason]) => [element("code", {}, photo), reason]);
 
+const withdrawLink = (row) =>
+  link("Withdraw", "withdrawOne", row, `${row.decided_at} ${row.old_name || keyOfRow(row)}`);
+const orWaiting = (row) => (row.waits ? " (waiting)" : "");
+
 const mergeNotes = () =>
-  notes("merge", [...standing.keys()].filter(oldNameIn), (key) => [
-    element("span", {}, `${oldNameIn(key)} is now ${inWords(standing.get(key).name)}.`),
-    link("Withdraw", "withdrawOne", key, key),
+  notes("merge", merges(), (row) => [
+    element("span", {}, `${row.old_name} became ${inWords(row.name)}${orWaiting(row)}.`),
+    withdrawLink(row),
   ]);
+
+function untickedNotes() {
+  const rows = standing.filter((row) => row.action === "not" && row.face >= 0);
+  return notes("unticked face", rows, (row) => [
+    element("code", {}, row.photo),
+    element("span", {}, `is not ${nameIn.get(row)}${orWaiting(row)}.`),
+    withdrawLink(row),
+  ]);
+}
 
 // Corrections whose photo is not in the gallery today.
 function unmatchedNotes() {
-  const lost = (key) => !oldNameIn(key) && !facesByKey.has(key) && standing.has(key);
-  return notes("unmatched correction", [...applied.keys()].filter(lost), (key) => {
-    const { photo, sha256, x, y, w, h, name } = applied.get(key);
+  const rows = standing.filter((row) => !row.old_name && row.face < 0);
+  return notes("unmatched correction", rows, (row) => {
+    const name = `${row.action === "not" ? "not " : ""}${inWords(nameIn.get(row))}`;
     return [
-      element("code", {}, photo || sha256),
-      element("span", {}, `at ${[x, y, w, h]}: ${inWords(name)}.`),
-      link("Withdraw", "withdrawOne", key, key),
+      element("code", {}, row.photo || row.sha256),
+      element("span", {}, `at ${BOX.map((side) => row[side])}: ${name}.`),
+      withdrawLink(row),
     ];
   });
 }

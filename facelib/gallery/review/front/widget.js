@@ -22,7 +22,12 @@ function render({ model, el }) {
       new Promise((resolve, reject) => {
         const ticket = `${view} ${tickets++}`;
         waiting.set(ticket, { resolve, reject });
-        model.send({ ticket, method, options });
+        try {
+          model.send({ ticket, method, options });
+        } catch {
+          // A widget loses its channel when its kernel stops or restarts.
+          reject(Object.assign(new Error("The kernel is gone."), { gone: true }));
+        }
       }),
   };
   frame.srcdoc = model.get("page");

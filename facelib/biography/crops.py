@@ -6,13 +6,12 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 import numpy as np
-import pandas as pd
 from PIL import Image
 
 from facelib import files
 from facelib.biography.model import Answer
 from facelib.biography.pages.page import PageImage
-from facelib.credits import CREDIT_COLUMNS, CREDITS_FILE, Credit, credit_column
+from facelib.credits import CREDITS_FILE, Credit, credit_column
 from facelib.layout import crop_name, loadable_name, new_folder, photo_stem
 from facelib.outputs import Output
 from facelib.spelling import name_key
@@ -103,18 +102,18 @@ def _update_credits(
     gone: Collection[str],
 ) -> None:
     """Add the rows of new crops and drop those of old ones. All that the user typed stays."""
-    file = f"{folder}/{CREDITS_FILE}"
-    path, table = output.path(file), pd.DataFrame(columns=["photo", *CREDIT_COLUMNS])
+    file, listed = f"{folder}/{CREDITS_FILE}", set()
+    path = output.path(file)
     if path.exists():
-        table = files.read_csv(path, required=["photo"]).rename(columns=credit_column)
-    listed = folder + "/" + table["photo"].astype(str)
-    rows = [
-        {"photo": PurePosixPath(crop).name, **asdict(credit)}
-        for crop, credit in credits.items()
-        if crop.startswith(f"{folder}/") and crop not in set(listed)
-    ]
-    if rows or listed.isin(gone).any():
-        path.parent.mkdir(exist_ok=True)
-        files.write_csv(pd.concat([table[~listed.isin(gone)], pd.DataFrame(rows)]), path)
+        table = files.read_csv(path, required=["photo"])
+        crops = folder + "/" + table["photo"].astype(str)
+        listed = set(crops)
+        if crops.isin(gone).any():
+            files.write_csv(table[~crops.isin(gone)], path)
+    path.parent.mkdir(exist_ok=True)
+    for crop, credit in credits.items():
+        if crop.startswith(f"{folder}/") and crop not in listed:
+            row = {"photo": PurePosixPath(crop).name, **asdict(credit)}
+            files.add_csv_row(path, row, credit_column)
     if title is not None:
         output.adopt([file], _person(title))

@@ -35,7 +35,7 @@ _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ø": "oe", "ü": "ue", "å"
 _PLAIN_LETTER = re.compile(r"LATIN SMALL (?:LETTER|LIGATURE) (?:DOTLESS )?(\w\w?)(?: WITH .*)?")
 DIRECTION = re.compile(
     r"\b(?:(?P<left>(?:left|l)\W*(?:to)?\W+(?:right|r)\b)|(?:right|r)(?:\W+to\W+|-|–)(?:left|l)\b)"
-    r"|(?:^|\W )from (?:the )?(?:(?P<from_left>left)|right)\b",
+    r"|(?:^|\W |\()from (?:the )?(?:(?P<from_left>left)|right)\b",
     re.I,
 )
 """A caption's words for "these people stand in this order"."""

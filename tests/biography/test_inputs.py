@@ -112,22 +112,22 @@ def test_a_category(wiki, pages):
         pages("Category:None")
 
 
-def test_recorded_articles(wiki, pages, wikipedia):
-    def play(*names):
-        return [name and wiki.recorded(wikipedia / f"api/{name}.json") for name in names]
-
-    wiki.api_script = play("wptools_redirect", "wptools_parse", "wptools_imageinfo")
+def test_a_recorded_article(wiki, pages, wikipedia):
+    html = (wikipedia / "html/Douglas_Adams.parsoid2017.html").read_text(encoding="utf-8")
+    wiki.articles["Douglas Adams"] = html
+    names = ["wptools_redirect", "wptools_imageinfo"]
+    wiki.api_script = [wiki.recorded(wikipedia / f"api/{name}.json") for name in names]
     (page,) = pages("Adams, Douglas")
     assert (page.title, len(page.images)) == ("Douglas Adams", 5)
+    assert page.person.is_biography and not page.person.living
     assert page.images[0].infobox and page.images[0].credit.licence == "CC BY-SA 2.0"
-    wiki.api_script = play(None, "wikijs_parse_1")
-    assert pages("Ada King")[0].images[0].wiki_filename == "Doggy_door_exit.JPG"
+    assert "parse" not in [query["action"] for query in wiki.queries]
 
 
 def test_a_recorded_category(wiki, pages, wikipedia):
     first = wiki.recorded(wikipedia / "api/wptools_category_cmcontinue.json")
     wiki.add_article("Allison Abbate", {})
-    wiki.api_script = [None, first, None, None, {"batchcomplete": True}]
+    wiki.api_script = [None, first, None, {"batchcomplete": True}]
     assert [page.title for page in pages("Category:BAFTA winners")] == ["Allison Abbate"]
     assert wiki.queries[-1]["cmcontinue"] == first["continue"]["cmcontinue"]
 

@@ -70,12 +70,7 @@ def _fetch_article(client: Client, entry: dict[str, Any]) -> Page:
         raise Refused(f"no such file or folder, and no such article at {client.api_url}")
     if "disambiguation" in field(entry, "pageprops", default={}):
         raise Refused("a disambiguation page; give the title of one of the people that it lists")
-    reply = client.ask(action="parse", page=entry["title"], prop="text", redirects=1)
-    html = field(reply, "parse", "text", default="")
-    html = html or field(reply, "parse", "text", "*", default="")
-    if not html:
-        raise Refused("the reply holds no article")
-    document, title = parse_html(html), plain_text(entry["title"])
+    document, title = parse_html(client.page_html(entry["title"])), plain_text(entry["title"])
     person = read_person(document, title)
     if person.is_biography is False:
         return Page(title, (), title, person)

@@ -18,6 +18,11 @@ _ABOUT_A_TOPIC = re.compile(
     r"|.* \((disambiguation|surname|given name|name|band|group|duo|character)\)$"
     r"|.* \([^()]* (band|group|duo|character)\)$"
 )
+# What a first sentence goes on to say of something that is not one real person.
+_A_THING = re.compile(
+    r"(are|were)\b|(is|was) (an?|the) ((?!(of|in|with|for|from|who|whose|and)\b)\S+ ){0,5}"
+    r"(fictional\b|(band|duo|group|album|song|film)(\.| (by|from|that|which|\w+ed|written)\b))"
+)
 _DISAMBIGUATION = '#disambigbox, #disambig, .dmbox, [property="mw:PageProp/disambiguation"]'
 _BIRTH = re.compile(r"(\d+s?( BC)?|\d+\w\w-century( BC)?) births|Living people|Year of birth .*")
 _DEATH = re.compile(r"(\d+s?( BC)?|\d+\w\w-century( BC)?) deaths|Year of death .*")
@@ -64,7 +69,7 @@ def read_person(document: Tag | None, title: str) -> Person:
     verb = re.search(r"\b(is|was|are|were)\b", opening)
     if (
         len(births) > 1
-        or (verb and verb[0] in ("are", "were"))
+        or (verb and _A_THING.match(opening, verb.start()))
         or any(label in _NOBODY_ROWS for label, _ in rows)
         or any(map(_NOBODY.fullmatch, categories))
     ):
@@ -77,7 +82,7 @@ def read_person(document: Tag | None, title: str) -> Person:
         recent = year is not None and datetime.date.today().year - int(year[0]) <= _OLDEST
         died = any(label in _DIED_ROWS for label, _ in rows)
         return replace(person, living=recent and not died)
-    in_english = document.select_one('html[lang="en"]') is not None
+    in_english = document.select_one('html[lang="en"], body[lang="en"]') is not None
     if in_english and categories and not (births or any(map(_DEATH.fullmatch, categories))):
         return Person(False, "none of its categories is for a birth or a death")
     return replace(person, is_biography=None, why_not="it records no birth")

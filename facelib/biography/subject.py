@@ -84,8 +84,8 @@ def find_subject(
     Parameters
     ----------
     pages : one or several of
-        A folder with page.json, a saved HTML page, a folder of either, a title, a URL, or
-        "Category:NAME".
+        A folder with page.json, a saved HTML page, a folder of either, a title, a URL,
+        "Category:NAME", or a small Kiwix dump. With `fit`, only a dump's labelled pages are read.
     report, out : path
         Where to write the HTML report, and the subjects' faces in a folder per name. Only
         what facelib wrote for the same pages, and nobody has changed since, is replaced.
@@ -120,7 +120,8 @@ def find_subject(
 
     finder = Finder.open(features, names, model)
     labels = None if labelled is None else read_labels(labelled)
-    opened = progress(open_pages(pages, contact=contact, api_url=api_url), "pages")
+    titles = None if labels is None else labels["page"]
+    opened = progress(open_pages(pages, contact=contact, api_url=api_url, titles=titles), "pages")
     answers: list[Answer] = []
     notes: list[str] = []
     skipped: list[Skipped] = []
@@ -176,7 +177,8 @@ def _usable(
         used = True
         yield faces
     if not used:
-        raise InputError("; ".join(f"{page.name}: {page.reason}" for page in skipped[:5]))
+        reasons = "; ".join(f"{page.name}: {page.reason}" for page in skipped[:5])
+        raise InputError(reasons or "the dump holds no biography with a photo, or none of `fit`'s")
 
 
 def _source(page: PathLike) -> str:

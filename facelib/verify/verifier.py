@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,7 @@ from facelib.verify.threshold import best_threshold
 
 PAPER = "18 cosines"
 _OWN_PHOTOS_FOR_PCA, _MOST_PHOTOS_FOR_PCA = 1500, 3000
-Table = pd.DataFrame | PathLike
+Table: TypeAlias = pd.DataFrame | PathLike
 
 
 @dataclass(frozen=True, eq=False)
@@ -190,7 +190,7 @@ class Verifier(BaseEstimator):
         # Whitening treats its own sample unlike new faces, so the SVMs learn from the others.
         fresh = ~np.isin(rows, [faces.places.get(photo, -1) for photo in seen]).any(axis=1)
         if len(set(same[fresh])) < 2:
-            fresh[:] = True
+            fresh = np.ones(len(rows), bool)
         self.svms_ = PoseSvms.fit(cosines[fresh], same[fresh], pose_pair(faces.poses[rows[fresh]]))
 
 

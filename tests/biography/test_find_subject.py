@@ -116,3 +116,14 @@ def test_labels_match_a_folder_whose_accents_are_stored_apart(make_page, tmp_pat
     labels = find_subject(page, features="lbp").faces.assign(page="Zo\u00eb")
     found = find_subject(page, features="lbp", fit=labels, save_model=tmp_path / "model.json")
     assert found.notes == ["fitting to 1 labelled faces on 1 pages"]
+
+
+def test_labels_refit_the_model_from_their_articles_in_a_dump(sface, wikipedia, tmp_path):
+    pytest.importorskip("libzim", reason="needs the dumps extra")
+    labels = find_subject(wikipedia / "saved/kiwix_ray2015/A/Betty_Carter.html").faces
+    options = {"save_model": tmp_path / "model.json", "out": tmp_path / "out"}
+    found = find_subject(
+        wikipedia.glob("zim/*.zim"), fit=labels.assign(page=labels.title), **options
+    )
+    assert set(found.faces.page) == {"Betty Carter"}
+    assert len(list(tmp_path.glob("out/Betty Carter/*.jpg"))) == found.faces.is_subject.sum() > 0

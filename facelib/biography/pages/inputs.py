@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cache
@@ -11,6 +11,7 @@ from itertools import chain
 from pathlib import Path
 from urllib.parse import parse_qs, unquote, urlsplit
 
+from facelib.biography.pages.dump import Dump, is_dump
 from facelib.biography.pages.live import fetch_pages
 from facelib.biography.pages.local import list_pages, page_name, read_local
 from facelib.biography.pages.page import Page, Skipped
@@ -42,29 +43,41 @@ class SavedPage:
 
 
 def open_pages(
-    arguments: Sequence[PathLike], *, contact: str | None = None, api_url: str | None = None
+    arguments: Sequence[PathLike],
+    *,
+    contact: str | None = None,
+    api_url: str | None = None,
+    titles: Iterable[str] | None = None,
 ) -> Iterator[Page | Skipped]:
-    """The pages that folders, files, titles, URLs and categories stand for, in order.
+    """The pages that folders, files, dumps, titles, URLs and categories stand for, in order.
 
     Every argument is checked at once, and each page is read only when it is asked for.
     A page that cannot be read, or that is plainly no biography, comes as `Skipped`.
+    Of a dump, only the articles of these ``titles`` are read, if any are given.
     """
     return chain.from_iterable(
         [source.read()] if isinstance(source, SavedPage) else source
-        for source in locate_pages(arguments, contact=contact, api_url=api_url)
+        for source in locate_pages(arguments, contact=contact, api_url=api_url, titles=titles)
     )
 
 
 def locate_pages(
-    arguments: Sequence[PathLike], *, contact: str | None = None, api_url: str | None = None
+    arguments: Sequence[PathLike],
+    *,
+    contact: str | None = None,
+    api_url: str | None = None,
+    titles: Iterable[str] | None = None,
 ) -> list[SavedPage | Iterator[Page | Skipped]]:
     """Each saved page, and the pages of each title or category. Nothing is read or fetched yet."""
     connect = cache(Client)
-    sources: list[Path | Iterator[Page]] = []
+    sources: list[Path | Iterator[Page | Skipped]] = []
     for argument in arguments:
         path = os.path.expanduser(argument)  # noqa: PTH111 (Path's raises on "~nobody")
         if os.path.exists(path):  # noqa: PTH110 (Path.exists raises on an over-long name)
-            sources += list_pages(Path(path))
+            if is_dump(Path(path)) and Path(path).is_file():
+                sources.append(Dump.open(Path(path)).pages(titles))
+            else:
+                sources += list_pages(Path(path))
             continue
         if not isinstance(argument, str):
             raise InputError(f"{argument}: no such file or folder")
@@ -85,8 +98,8 @@ def locate_pages(
     ]
 
 
-def _if_a_person(page: Page) -> Page | Skipped:
-    if page.person.is_biography is False:
+def _if_a_person(page: Page | Skipped) -> Page | Skipped:
+    if isinstance(page, Page) and page.person.is_biography is False:
         return Skipped(page.name, f"{page.title} is no biography: {page.person.why_not}")
     return page
 

@@ -15,8 +15,8 @@ _OLDEST = 110  # Years. Wikipedia presumes about this much of someone whose deat
 _ABOUT_A_TOPIC = re.compile(
     r"(\w+( [a-z]+)+|Lists?|Murders?|Deaths?|Killing|Assassination|Shooting|Execution|Lynching"
     r"|Suicide|Kidnapping|Disappearance|Trial|Presidency|Premiership|Family) of "
-    r"|.* \((disambiguation|surname|given name|name|band|group|duo|character)\)$"
-    r"|.* \([^()]* (band|group|duo|character)\)$"
+    r"|.* \((disambiguation|surname|given name|name|band|group|duo|character|album|song|film)\)$"
+    r"|.* \([^()]* (band|group|duo|character|album|song|film)\)$"
 )
 # What a first sentence goes on to say of something that is not one real person.
 _A_THING = re.compile(

@@ -7,7 +7,7 @@ from experiments.face_sets import FaceSet
 from facelib.faces.extract import extract
 from facelib.faces.gabor import gist_descriptor
 from facelib.faces.gist import FacePatches, crop, shipped_gist
-from facelib.faces.lucas_kanade import PATCH, MeshFitter, rest_mesh, warp
+from facelib.faces.lucas_kanade import PATCH, MeshFitter, deform, rest_mesh
 from facelib.faces.whitening import fit_whitening
 
 
@@ -31,15 +31,21 @@ def _rigid_part(meshes: np.ndarray) -> np.ndarray:
 
 
 def recognition(patches: np.ndarray, meshes: np.ndarray, names: np.ndarray) -> pd.DataFrame:
-    """Rank all the other faces for each face, with plain and with whitened GIST."""
+    """Rank all the other faces for each face, with plain and with whitened GIST.
+
+    Each half of the people is ranked under a whitening that was fitted on the other half.
+    """
     plain = np.array([gist_descriptor(crop(*pair)) for pair in zip(patches, meshes, strict=True)])
-    whitened = fit_whitening(plain)(plain)
+    odd = np.unique(names, return_inverse=True)[1] % 2 == 1
+    whitened = np.empty((len(plain), len(plain)), np.float32)
+    for asked in (odd, ~odd):
+        X = fit_whitening(plain[~asked])(plain)
+        whitened[asked] = X[asked] @ X.T
     frames = []
-    for features, X in (("gist-plain", plain), ("gist", whitened)):
-        similarity = X @ X.T
+    for features, similarity in (("gist-plain", plain @ plain.T), ("gist", whitened)):
         np.fill_diagonal(similarity, -np.inf)
         same = names[np.argsort(-similarity, axis=1, kind="stable")[:, :-1]] == names[:, None]
-        precision = same.cumsum(axis=1) / np.arange(1, len(X))
+        precision = same.cumsum(axis=1) / np.arange(1, len(plain))
         average = (precision * same).sum(axis=1) / np.maximum(same.sum(axis=1), 1)
         scores = {"nearest is right": same[:, 0], "average precision": average}
         frames.append(pd.DataFrame({"features": features, "name": names, **scores}))
@@ -57,7 +63,7 @@ def landmark_scatter(boxes: np.ndarray, points: np.ndarray, meshes: np.ndarray) 
     coordinates = np.dstack(np.meshgrid(ticks, ticks))
     landed = []
     for landmarks, mesh in zip(in_box, meshes, strict=True):
-        source = warp(coordinates, mesh, PATCH, 1.0).view(np.complex64).ravel()
+        source = deform(coordinates, mesh, PATCH, 1.0).view(np.complex64).ravel()
         pixel = np.abs(source - (landmarks @ [1, 1j]).astype(np.complex64)[:, None]).argmin(axis=1)
         landed.append(np.column_stack(np.divmod(pixel, PATCH)))
     usual = np.median(landed, axis=0)

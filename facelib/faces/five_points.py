@@ -15,6 +15,7 @@ FRAME = np.array(
     ]
 )
 MIRRORED_ORDER = [1, 0, 2, 4, 3]
+_MAX_OVERSAMPLING = 8
 
 
 def similarity(points: np.ndarray, target: np.ndarray) -> np.ndarray:
@@ -27,12 +28,24 @@ def similarity(points: np.ndarray, target: np.ndarray) -> np.ndarray:
 
 
 def warp(image: np.ndarray, matrix: np.ndarray, side: int) -> np.ndarray:
-    # Sampling a large face straight down would alias, so draw it larger and average.
-    k = int(np.clip(1 / max(np.hypot(*matrix[:, 0]), 1e-9), 1, 8))
+    """The square picture to which a (2, 3) matrix takes the photo."""
+    shrinking = 1 / max(np.hypot(*matrix[:, 0]), 1e-9)
+    return resample(image, matrix, (side, side), int(shrinking))
+
+
+def resample(
+    image: np.ndarray,
+    matrix: np.ndarray,
+    size: tuple[int, int],
+    oversampling: int,
+    border: int = cv2.BORDER_CONSTANT,
+) -> np.ndarray:
+    """Sampling a large face straight down would alias, so draw it larger and average."""
+    k = int(np.clip(oversampling, 1, _MAX_OVERSAMPLING))
     larger = k * matrix
     larger[:, 2] += (k - 1) / 2
-    crop = cv2.warpAffine(image, larger, (k * side, k * side))
-    return cv2.resize(crop, (side, side), interpolation=cv2.INTER_AREA)
+    fine = cv2.warpAffine(image, larger, (k * size[0], k * size[1]), borderMode=border)
+    return cv2.resize(fine, size, interpolation=cv2.INTER_AREA)
 
 
 def align(image: np.ndarray, points: np.ndarray, side: int = SIDE) -> np.ndarray:

@@ -8,9 +8,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from facelib.faces.five_points import similarity
-
-MAX_OVERSAMPLING = 8
+from facelib.faces.five_points import resample, similarity
 
 # The grey patches that Hasan and Pal describe: the detector's box, and the aligned face.
 BOX_SIDE = 110
@@ -37,18 +35,9 @@ class Frame:
 
     def cut(self, grey: np.ndarray, width: int, height: int) -> np.ndarray:
         """The small picture, (height, width). Beyond its edge the photo repeats its last pixel."""
-        # A large face is sampled finely and then averaged, or it would alias.
-        factor = int(np.clip(round(abs(self.scale)), 1, MAX_OVERSAMPLING))
-        a = self.scale / factor
-        b = self.shift - a * (factor - 1) / 2 * (1 + 1j)
-        fine = cv2.warpAffine(
-            grey,
-            np.array([[a.real, -a.imag, b.real], [a.imag, a.real, b.imag]]),
-            (factor * width, factor * height),
-            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-            borderMode=cv2.BORDER_REPLICATE,
-        )
-        return cv2.resize(fine, (width, height), interpolation=cv2.INTER_AREA)
+        a, b = 1 / self.scale, -self.shift / self.scale
+        matrix = np.array([[a.real, -a.imag, b.real], [a.imag, a.real, b.imag]])
+        return resample(grey, matrix, (width, height), round(abs(self.scale)), cv2.BORDER_REPLICATE)
 
 
 def box_frame(box: np.ndarray, face_size: int, picture_size: int) -> Frame:

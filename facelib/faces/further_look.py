@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from facelib.faces import yunet
-from facelib.faces.record import Faces, detected, overlap
+from facelib.faces.record import Faces, common_area, detected, overlap
 
 # YuNet scores most upright faces above _UPRIGHT, and hardly any that are upside down. Both score
 # higher when they fill the frame. Below _FACE, what it found may be no face at all.
@@ -111,8 +111,7 @@ def _repeats(faces: Faces) -> np.ndarray:
     """Which faces repeat a more certain one. YuNet finds faces in the parts of too large a face."""
     if len(faces) < 2:
         return np.zeros(len(faces), bool)
-    low, high = faces.boxes[:, :2], faces.boxes[:, :2] + faces.boxes[:, 2:]
-    common = (np.minimum(high[:, None], high) - np.maximum(low[:, None], low)).clip(0).prod(axis=2)
+    common = common_area(faces.boxes, faces.boxes)
     large = faces.boxes[:, 2:].max(axis=1) > yunet.LARGEST_FACE
     holds = large[:, None] & (common > 0.7 * faces.boxes[:, 2:].prod(axis=1))
     return ((holds | holds.T) & (faces.scores[:, None] > faces.scores)).any(axis=0)

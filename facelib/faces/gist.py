@@ -13,7 +13,7 @@ import numpy as np
 from facelib.errors import InputError
 from facelib.faces import cache, gabor
 from facelib.faces.extract import extract
-from facelib.faces.lucas_kanade import TEMPLATE, MeshFitter, cut_patch, learn_template, warp
+from facelib.faces.lucas_kanade import TEMPLATE, MeshFitter, cut_patch, deform, learn_template
 from facelib.faces.record import Faces
 from facelib.faces.viola_jones import ViolaJones
 from facelib.faces.whitening import Whitening, fit_whitening
@@ -90,7 +90,7 @@ class FacePatches(ViolaJones):
 
 def crop(patch: np.ndarray, mesh: np.ndarray) -> np.ndarray:
     """The part of a patch that is described, seen through a mesh."""
-    return warp(patch, mesh, gabor.SIZE, _CROP)
+    return deform(patch, mesh, gabor.SIZE, _CROP)
 
 
 @lru_cache(maxsize=1)

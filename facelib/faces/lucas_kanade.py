@@ -48,7 +48,7 @@ def rest_mesh() -> np.ndarray:
     return _grid(_VERTICES, _SPAN)
 
 
-def warp(patch: np.ndarray, mesh: np.ndarray, size: int, span: float = _SPAN) -> np.ndarray:
+def deform(patch: np.ndarray, mesh: np.ndarray, size: int, span: float = _SPAN) -> np.ndarray:
     """Resample ``span`` boxes of a patch to (size, size), so that ``mesh`` comes to rest."""
     pixels = len(patch)
     source = _barycentric(size, span) @ mesh * (pixels / 2) + (pixels - 1) / 2
@@ -81,7 +81,7 @@ class MeshFitter:
         for level in self._levels:
             blurred = _blur(image, level.blur)
             for _ in range(_STEPS):
-                error = warp(blurred, mesh, TEMPLATE).ravel() - level.target
+                error = deform(blurred, mesh, TEMPLATE).ravel() - level.target
                 step = level.descent @ np.clip(error, -_HUBER, _HUBER)
                 # Composing with the inverse step, to first order, turns it into the face's frame.
                 mesh = mesh - step.reshape(-1, 2) @ (linear_part @ mesh)
@@ -104,7 +104,7 @@ def learn_template(patches: Sequence[np.ndarray]) -> np.ndarray:
 
 def _symmetric_mean(images: list[np.ndarray], meshes: np.ndarray) -> np.ndarray:
     """Mirror images count too, which keeps a template from few faces upright and frontal."""
-    mean = np.mean([warp(*pair, TEMPLATE) for pair in zip(images, meshes, strict=True)], axis=0)
+    mean = np.mean([deform(*pair, TEMPLATE) for pair in zip(images, meshes, strict=True)], axis=0)
     return (mean + mean[:, ::-1]) / 2
 
 

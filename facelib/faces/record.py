@@ -69,9 +69,15 @@ def detected(image: np.ndarray, boxes: np.ndarray, points: np.ndarray, scores: n
     return faces.take(order[extent[order].min(axis=1) > 0])
 
 
-def overlap(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Intersection over union of (k, 4) and (l, 4) boxes x, y, w, h, as (k, l)."""
+def common_area(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """The (k, l) areas that (k, 4) and (l, 4) boxes x, y, w, h have in common."""
     a, b = np.asarray(boxes, float)[:, None], np.asarray(others, float)[None]
     ends = np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:])
-    common = (ends - np.maximum(a[..., :2], b[..., :2])).clip(0).prod(axis=2)
-    return common / (a[..., 2:].prod(axis=2) + b[..., 2:].prod(axis=2) - common).clip(1e-9)
+    return (ends - np.maximum(a[..., :2], b[..., :2])).clip(0).prod(axis=2)
+
+
+def overlap(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """The same as a share of the two boxes' union."""
+    common = common_area(boxes, others)
+    ours, theirs = (np.asarray(each, float)[:, 2:].prod(axis=1) for each in (boxes, others))
+    return common / (ours[:, None] + theirs - common).clip(1e-9)

@@ -2,7 +2,14 @@ import cv2
 import numpy as np
 import pytest
 
-from facelib.faces.lucas_kanade import PATCH, MeshFitter, cut_patch, learn_template, rest_mesh, warp
+from facelib.faces.lucas_kanade import (
+    PATCH,
+    MeshFitter,
+    cut_patch,
+    deform,
+    learn_template,
+    rest_mesh,
+)
 
 CENTRE = (PATCH - 1) / 2
 PIXELS = np.stack(np.meshgrid(np.arange(PATCH), np.arange(PATCH)), axis=-1).astype(np.float32)
@@ -14,7 +21,7 @@ def texture():
     return (128 + 35 * noise / noise.std()).clip(0, 255).astype(np.uint8)
 
 
-def deform(patch, source_of):
+def distort(patch, source_of):
     """The patch whose point p shows what ``patch`` has at source_of(p), in boxes."""
     source = (source_of((PIXELS - CENTRE) / (PATCH / 2)) * (PATCH / 2) + CENTRE).astype("f4")
     return cv2.remap(patch, source, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
@@ -35,7 +42,7 @@ def aligner():
 
 
 def test_a_known_similarity_is_recovered_under_uneven_light(aligner):
-    lit = deform(texture(), turn) * np.linspace(0.4, 1.0, PATCH) + 10
+    lit = distort(texture(), turn) * np.linspace(0.4, 1.0, PATCH) + 10
     mesh = aligner.fit(lit.astype(np.uint8))
     before, after = (np.abs(turn(points) - rest_mesh()).max() for points in (rest_mesh(), mesh))
     assert after < 0.2 * before  # The tether holds a little back.
@@ -45,13 +52,13 @@ def test_the_mesh_bends_where_no_affine_map_fits(aligner):
     rest = rest_mesh()
     design = np.column_stack([rest, np.ones(len(rest))])
     affine_error = bend(rest) - design @ np.linalg.lstsq(design, bend(rest))[0]
-    error = bend(aligner.fit(deform(texture(), bend))) - rest
+    error = bend(aligner.fit(distort(texture(), bend))) - rest
     assert np.linalg.norm(error) < 0.7 * np.linalg.norm(affine_error)
 
 
 def test_the_template_is_learnt_from_misaligned_patches_alone():
     shifts = np.random.default_rng(1).normal(0, 0.04, (6, 2))
-    patches = [deform(texture(), lambda p, s=s: p + s) for s in np.vstack([shifts, -shifts])]
+    patches = [distort(texture(), lambda p, s=s: p + s) for s in np.vstack([shifts, -shifts])]
     learnt, truth = learn_template(patches), learn_template([texture()])
     assert np.corrcoef(learnt.ravel(), truth.ravel())[0, 1] > 0.98
 
@@ -64,4 +71,4 @@ def test_a_blank_patch_stays_where_it_was(aligner):
 def test_the_mesh_at_rest_shows_the_box():
     photo = np.random.default_rng(0).integers(0, 256, (200, 300), dtype=np.uint8)
     patch = cut_patch(photo, np.array([0, 20, 64, 64]))
-    np.testing.assert_array_equal(warp(patch, rest_mesh(), 64, 1.0), photo[20:84, :64])
+    np.testing.assert_array_equal(deform(patch, rest_mesh(), 64, 1.0), photo[20:84, :64])

@@ -62,7 +62,7 @@ def test_a_large_photo_is_searched_in_full_only_for_small_faces(
     image, face = np.full((601, 901, 3), 90, np.uint8), read_photo(orl.paths[0])
     image[100:324, 100:284] = cv2.resize(face, (184, 224))
     if small:
-        image[400:472, 600:672] = cv2.resize(read_photo(lfw.paths[0]), (72, 72))
+        image[400:472, 600:672] = cv2.resize(read_photo(lfw.paths[1]), (72, 72))
     passes = []
 
     def noted(model, image, scale, border=0):

@@ -79,9 +79,7 @@ def _stored(path: Path) -> str:
     except (InputError, OSError):
         return ""
     height, width = pixels.shape[:2]
-    return _inline(
-        thumbnail(pixels, np.array([width, height] * 2) * [0.2, 0.2, 0.6, 0.6], _NO_POINTS)
-    )
+    return _inline(thumbnail(pixels, np.array([0, 0, width, height]), _NO_POINTS))
 
 
 def _inline(jpeg: bytes) -> str:

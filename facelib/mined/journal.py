@@ -1,5 +1,6 @@
 """The tables of an unfinished run, in SQLite: on disk, and whole after a kill."""
 
+import hashlib
 import sqlite3
 from collections.abc import Iterator
 from itertools import groupby
@@ -23,7 +24,7 @@ CREATE TABLE IF NOT EXISTS faces ({", ".join(COLUMNS)});
 CREATE TABLE IF NOT EXISTS skipped ({", ".join(SKIPPED_COLUMNS)});
 -- Crops of one face under several names share their `face`, which is the first one's file.
 CREATE TABLE IF NOT EXISTS crops
-    (file PRIMARY KEY, name, face, photograph, sha256, wiki_file, fingerprint);
+    (file PRIMARY KEY, name, face, photograph, sha256, wiki_file, fingerprint, crop_sha256);
 CREATE INDEX IF NOT EXISTS by_file ON faces (file);
 CREATE INDEX IF NOT EXISTS by_name ON crops (name);
 CREATE INDEX IF NOT EXISTS by_face ON crops (face);
@@ -96,7 +97,8 @@ class Journal:
         row.update(file=file, photograph=beside["photograph"] if beside else f"p{crop.sha256[:15]}")
         face = twin["face"] if twin else file
         values = file, name, face, row["photograph"], crop.sha256, wiki_file, crop.fingerprint
-        self._db.execute("INSERT OR IGNORE INTO crops VALUES (?,?,?,?,?,?,?)", values)
+        written = hashlib.sha256(crop.jpeg).hexdigest()
+        self._db.execute("INSERT OR IGNORE INTO crops VALUES (?,?,?,?,?,?,?,?)", (*values, written))
         return {file: crop.jpeg}
 
     def _folder(self, name: str) -> str:
@@ -129,8 +131,12 @@ class Journal:
         self._db.execute("UPDATE faces SET file = '', photograph = '' WHERE file = ?", (file,))
         self._db.execute("DELETE FROM crops WHERE file = ?", (file,))
 
-    def files(self) -> list[str]:
-        return self._column("SELECT file FROM crops ORDER BY file")
+    def files(self) -> Iterator[str]:
+        return (row[0] for row in self._db.execute("SELECT file FROM crops ORDER BY file"))
+
+    def hash_of(self, file: str) -> str:
+        """The SHA-256 of a crop as it was written. Empty if the journal has no such crop."""
+        return "".join(self._column("SELECT crop_sha256 FROM crops WHERE file = ?", file))
 
     def counts(self) -> dict[str, int]:
         queries = {

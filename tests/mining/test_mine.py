@@ -222,6 +222,12 @@ def test_saved_versions_are_one_person_and_a_bad_page_is_listed(photo, tmp_path,
     assert mined.faces[columns].to_numpy().tolist() == direct[columns].to_numpy().tolist()
 
 
+def test_corrected_rows_refit_the_model_on_the_dump(dataset, wiki_dump, tmp_path):
+    rows = dataset.faces[dataset.faces.name == "Ada King"]
+    refitted = find_subject(wiki_dump, fit=rows, save_model=tmp_path / "model.json")
+    assert refitted.notes == ["fitting to 4 labelled faces on 1 pages"]
+
+
 def test_a_source_without_a_biography_leaves_the_folder_free(tmp_path, photo):
     (tmp_path / "notes.html").write_text("plain text")
     with pytest.raises(InputError, match=r"no biography.*not HTML"):

@@ -99,10 +99,12 @@ def test_finished_pages_are_not_mined_again(source, stopped, monkeypatch):
 def test_the_users_changes_between_runs_are_kept(source, stopped):
     next(stopped.glob("Bo Li/*")).unlink()
     (stopped / "README.md").write_text("my notes")
+    (contested := next(stopped.glob("Ann One/*"))).write_text("retouched")
     with pytest.raises(InputError, match=r"README\.md was not written by facelib"):
         mine(source, stopped)
     (stopped / "README.md").rename(stopped / "notes.md")
     mined = mine(source, stopped)
     assert set(mined.faces.name[mined.faces.file != ""]) == {"Di Wu"}
-    assert [folder.name for folder in stopped.glob("*/")] == ["Di Wu"]
+    assert {folder.name for folder in stopped.glob("*/")} == {"Ann One", "Di Wu"}
+    assert contested.read_text() == "retouched"
     assert (stopped / "notes.md").read_text() == "my notes"

@@ -161,10 +161,11 @@ def test_corrections_survive_the_loss_of_either_file(gallery, photos, lost):
     opened = open_gallery(gallery)
     opened.correct(opened.faces.query("photo == 'Ada/stranger.pgm'"), "Cy")
     opened.correct("李明", "Li Ming")
+    corrections, names = opened.corrections, opened.faces["name"].tolist()
     (gallery / "gallery.npz").write_bytes(b"") if lost == "its bytes" else (gallery / lost).unlink()
     again = clean_photos(photos, gallery)
-    assert again.corrections.equals(opened.corrections)
-    assert again.faces["name"].tolist() == opened.faces["name"].tolist()
+    assert again.corrections.equals(corrections)
+    assert again.faces["name"].tolist() == names
 
 
 @given(st.floats(0, 1, exclude_max=True), st.binary(min_size=1, max_size=40))

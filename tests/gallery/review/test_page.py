@@ -5,6 +5,7 @@ import random
 import re
 import unicodedata
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -210,6 +211,7 @@ def test_decisions_show_at_once_reach_the_gallery_and_can_be_withdrawn(page, kno
 
 
 def test_a_merge_checks_no_face_and_is_split_or_withdrawn(page, known, apply, agree):
+    before = SimpleNamespace(faces=known.faces)
     go_to(page, "imran")
     press(page, "m")
     answer(page, "李明")
@@ -218,7 +220,7 @@ def test_a_merge_checks_no_face_and_is_split_or_withdrawn(page, known, apply, ag
     _, gallery = apply()
     agree(page, gallery)
     assert shown == gallery.faces["name"].tolist() and not gallery.faces["corrected"].any()
-    assert shown == known.faces["name"].replace("Imran_Khan", "李明").tolist()
+    assert shown == before.faces["name"].replace("Imran_Khan", "李明").tolist()
 
     go_to(page, "李明")
     press(page, "s")
@@ -229,47 +231,40 @@ def test_a_merge_checks_no_face_and_is_split_or_withdrawn(page, known, apply, ag
     assert len(yours(page)) == 19 and known.faces["given_name"][yours(page)].nunique() == 1
     press(page, "z c")
     page.locator("#summary").get_by_role("button", name="Withdraw").click()
-    agree(page, known)
-    assert apply()[1].faces.equals(known.faces)
+    agree(page, before)
+    assert apply()[1].faces.equals(before.faces)
 
 
 def test_a_name_can_be_renamed_and_renamed_back(page, known, apply, agree):
+    before = known.faces["name"]
     for old, new in (("Ada", "Lovelace"), ("Lovelace", "ada")):
         go_to(page, old)
         press(page, "m")
         answer(page, new)
         agree(page, gallery := apply()[1])
-    assert gallery.faces["name"].equals(known.faces["name"])
+    assert gallery.faces["name"].equals(before)
 
 
-def test_a_recurring_stranger_is_named_in_one_step_by_mouse(page):
+def test_a_recurring_stranger_is_named_by_mouse_apart_from_an_unticked_face(page, apply):
     page.get_by_role("button", name="Strangers 1").click()
     page.get_by_role("button", name="Name this person").click()
+    page.locator("#examples input").first.uncheck()
     page.locator("#answer").fill("Imran")
     expect(page.locator("#suggestions span")).to_have_text(["Imran_Khan", "Imran"])
-    expect(page.locator("#apply")).to_have_text("Name 7 faces Imran_Khan")
+    expect(page.locator("#apply")).to_have_text("Name 6 faces Imran_Khan")
     page.locator("#suggestions").get_by_text("a new name").click()
     page.locator("#apply").click()
-    expect(page.locator("#message")).to_have_text("7 faces marked as Imran.")
-    assert yours(page) == COMPANION
-
-
-def test_an_unticked_stranger_does_not_follow_the_others(page, known, apply, agree):
-    press(page, "t m")
-    page.locator("#examples input").first.uncheck()
-    answer(page, "Zed")
-    gallery = apply()[1]
-    assert sorted(gallery.faces["name"][COMPANION]) == ["", *["Zed"] * 6]
-    agree(page, gallery)
+    expect(page.locator("#message")).to_have_text("6 faces marked as Imran.")
+    assert sorted(apply()[1].faces["name"][COMPANION]) == ["", *["Imran"] * 6]
 
 
 def test_the_page_reads_any_decisions_as_the_gallery_will(page, known, apply):
     choose, names = random.Random(0).choice, ["Ada", "李明", "=1+1", "Di", ""]
     actions = ["name", "name", "not", "merge", "merge", "withdraw", "unmerge", "undo"]
-    for _ in range(3):
+    for _ in range(2):
         steps = [
             (choose(actions), choose([0, 1, 80, 120]), choose(names[:-1]), choose(names))
-            for _ in range(25)
+            for _ in range(40)
         ]
         shown = page.evaluate(
             """steps => {

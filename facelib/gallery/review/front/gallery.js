@@ -96,16 +96,18 @@ function layDecisionsOver() {
 
   const aboutFaces = standing.filter((row) => row.face >= 0);
   const byPicture = groupBy(aboutFaces, pictureOf);
-  const namedBefore = new Set(naming.map(pictureOf));
+  const spokenOf = new Set(applied.standing.map(pictureOf));
   [decisionOf, reopened] = [new Array(named.length), new Set()];
   for (const face of named.keys()) {
     const picture = pictureNumber(face);
-    for (const row of byPicture.get(picture) ?? []) {
+    const here = byPicture.get(picture) ?? [];
+    const withdrawn = spokenOf.has(picture) && here.every((row) => row.waits);
+    if (withdrawn) nameOf[face] = now[unaided[face]];
+    for (const row of here) {
       if (row.action !== "not") [decisionOf[face], nameOf[face]] = [row, nameIn.get(row)];
       else if (nameOf[face] === nameIn.get(row)) nameOf[face] = "";
     }
-    const unnamed = !nameOf[face] && merged(answerFor("name", face));
-    if (!isYours(face) && (namedBefore.has(picture) || unnamed)) reopened.add(face);
+    if (!isYours(face) && (withdrawn || here.some((row) => row.waits))) reopened.add(face);
   }
 }
 

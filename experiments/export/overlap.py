@@ -32,7 +32,7 @@ def two_collections(
 
 
 def score_people(people: pd.DataFrame, first: pd.DataFrame, second: pd.DataFrame) -> pd.Series:
-    """How many people are shared, how many of them ``people`` has, and its false rows."""
+    """How many people are shared, how many of them ``people`` has, and its false pairs."""
     right = "also " + people["name"] == people["other_name"]
     shared = len(set(first["person"]) & set(second["person"]))
     return pd.Series({"shared": shared, "found": right.sum(), "false": (~right).sum()})

@@ -14,7 +14,9 @@ from experiments.noise import simulate_crawl
 from facelib.faces.five_points import FRAME, SIDE, similarity
 from facelib.faces.pixels import Pictures
 from facelib.faces.sface import SFace
-from facelib.gallery.export.split import split_names, units
+from facelib.gallery.export.split import split_names
+from facelib.gallery.export.together import event_limit, units
+from facelib.search.features import unit_rows
 
 _PATCH = 64
 _FRESH_SHARE = 0.3
@@ -72,9 +74,28 @@ def classifier(X: np.ndarray, names: np.ndarray) -> RidgeClassifier:
     return RidgeClassifier().fit(X[names != ""], names[names != ""])
 
 
-def in_test(faces: pd.DataFrame, groups: np.ndarray | None, share: float, seed: int) -> np.ndarray:
-    """`export`'s split of named faces if it were given these groups of copies, or none at all."""
-    faces = faces.assign(duplicate_group=-1 if groups is None else groups)
+def in_test(
+    faces: pd.DataFrame,
+    X: np.ndarray,
+    groups: np.ndarray | None,
+    share: float,
+    seed: int,
+    *,
+    events: bool = False,
+) -> np.ndarray:
+    """`export`'s split of named faces if it were given these groups of copies, or none at all.
+
+    ``X`` has the faces' SFace embeddings, which keep ``events`` together too, as `export` does.
+    """
+    faces = faces.reset_index(drop=True).assign(duplicate_group=-1 if groups is None else groups)
     if groups is None:  # Even equal files are then strangers to each other.
         faces["sha256"] += faces.index.astype(str)
-    return split_names(faces.assign(unit=units(faces)), share, seed, {}).to_numpy()
+    Z = unit_rows(X)
+    faces["unit"] = units(faces, Z, event_limit(faces, Z, "sface") if events else np.inf, share)
+    return split_names(faces, share, seed, pd.Series(dtype=bool)).to_numpy()
+
+
+def near_training(X: np.ndarray, test: np.ndarray, cosine: float) -> float:
+    """The share of the test faces that are so close to a training face, from every pair."""
+    Z = unit_rows(X)
+    return float(((Z[test] @ Z[~test].T).max(axis=1) >= cosine).mean())

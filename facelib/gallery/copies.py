@@ -39,8 +39,8 @@ def find_copies(
 
     A face whose thumbnail is b"" is judged by its features alone, with a warning.
     ``verdicts`` holds an earlier run's comparisons, which save time and change no answer; it is
-    left holding this run's. With ``boundary``, copies are only sought between the rows before
-    it and the rest.
+    left holding this run's. With ``boundary``, the rows before it and the rest are two galleries,
+    whose own copies are known from `duplicate_group`; new ones are only sought between them.
     """
     if blind := sum(not thumbnail for thumbnail in thumbnails):
         warnings.warn(
@@ -50,19 +50,20 @@ def find_copies(
         )
     search = _Search(faces, X, points, thumbnails, verdicts or {})
     rows = np.arange(len(faces))
-    if boundary is not None:
-        before, after = search.heads(rows[:boundary]), search.heads(rows[boundary:])
-        search.join(before, after)
-        search.join(after, before)
-    else:
-        queries = heads = search.heads(rows)
-        while len(queries):
-            sizes = search.sizes(rows)
-            search.join(queries, heads)
-            # Many copies fill each other's lists of neighbours, so such a group looks again.
-            heads = search.heads(rows)
-            now = search.sizes(heads)
-            queries = heads[(now > sizes[heads]) & (now > _NEIGHBOURS // 2)]
+    sides = None if boundary is None else rows >= boundary
+    if sides is not None:
+        first: dict[tuple[bool, int], int] = {}
+        for row, group in enumerate(zip(sides, faces["duplicate_group"], strict=True)):
+            if group[1] >= 0:
+                search.groups.merge(first.setdefault(group, row), row)
+    queries = heads = search.heads(rows)
+    while len(queries):
+        sizes = search.sizes(rows)
+        search.join(queries, heads, sides)
+        # Many copies fill each other's lists of neighbours, so such a group looks again.
+        heads = search.heads(rows)
+        now = search.sizes(heads)
+        queries = heads[(now > sizes[heads]) & (now > _NEIGHBOURS // 2)]
     if verdicts is not None:
         verdicts.clear()
         verdicts.update(search.verdicts)
@@ -119,8 +120,8 @@ class _Search:
         roots = [self.groups[row] for row in rows.tolist()]
         return np.sort(rows[np.unique(roots, return_index=True)[1]])
 
-    def join(self, queries: np.ndarray, among: np.ndarray) -> None:
-        """Join each query to its copies ``among`` those rows."""
+    def join(self, queries: np.ndarray, among: np.ndarray, sides: np.ndarray | None) -> None:
+        """Join each query to its copies ``among`` those rows; by pixels only across ``sides``."""
         near, distances = _neighbours(self.features, queries, among)
         self._join_unseen(near, distances)
         alike, _ = _neighbours(self.looks, queries[self.seen[queries]], among[self.seen[among]])
@@ -129,6 +130,8 @@ class _Search:
         rank[: distances.size] = np.indices(distances.shape)[1].ravel()
         needed = np.where(rank < 0, _WORTH_A_LOOK_ANYWAY, _WORTH_A_LOOK[rank])
         needed -= _LESS_WITHOUT_POINTS * self.boxed[pairs].any(axis=1)
+        if sides is not None:
+            needed[sides[pairs[:, 0]] == sides[pairs[:, 1]]] = np.inf
 
         even, odd = _dots(self.even, pairs), _dots(self.odd, pairs)
         cosine = even + abs(odd)
@@ -169,17 +172,16 @@ class _Search:
 def _neighbours(
     vectors: np.ndarray, queries: np.ndarray, among: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """(q, k, 2) rows of each query and its neighbours, and their (q, k) distances."""
-    k = min(_NEIGHBOURS, len(among) - int(np.isin(queries[:1], among).sum()))
+    """(q, k, 2) rows of each query, itself ``among`` them, and its neighbours; their distances."""
+    k = min(_NEIGHBOURS, len(among) - 1)
     if k < 1 or not len(queries):
         return np.empty((0, 1, 2), int), np.empty((0, 1))
     method = "exact" if min(len(queries), len(among)) <= _EXACT_SEARCH else "approximate"
-    if queries is among or np.array_equal(queries, among):
+    if np.array_equal(queries, among):
         distances, found = nearest(vectors[among], k, method=method)
     else:
-        own = int(queries[0] in among)
-        distances, found = nearest(vectors[among], k + own, vectors[queries], method=method)
-        distances, found = distances[:, own:], found[:, own:]
+        distances, found = nearest(vectors[among], k + 1, vectors[queries], method=method)
+        distances, found = distances[:, 1:], found[:, 1:]
     return np.stack(np.broadcast_arrays(queries[:, None], among[found]), axis=2), distances
 
 

@@ -14,6 +14,8 @@ NOSE_LENGTH = 0.38
 
 _MIDDLE = np.s_[16:-16, 16:-16]
 _REBLUR = 1.5
+_BLOCK = 12
+_FAR_SHARPER = 0.3  # Than the lower quartile of the blocks. Few blocks of a plain face are.
 
 
 def measure_quality(
@@ -31,16 +33,26 @@ def measure_quality(
 def sharpness(thumbnail: bytes) -> float:
     """The share of the face's gradient energy that a slight blur removes: 0 if it is all blur.
 
-    Brightness and contrast cancel. The idea is that of Crete et al. (2007).
+    Brightness and contrast cancel. The idea is that of Crete et al. (2007). Blocks that are far
+    sharper than the face's softer parts, as under a caption or a watermark, do not count.
     """
     if not thumbnail:
         return np.nan
     grey = decode(thumbnail)
-    before, after = (
-        sum(cv2.norm(cv2.Sobel(image, -1, x, 1 - x)[_MIDDLE], cv2.NORM_L2SQR) for x in (0, 1))
-        for image in (grey, cv2.GaussianBlur(grey, (9, 9), _REBLUR))
-    )
-    return max(1 - after / before, 0.0) if before else 0.0
+    before, after = _energies(grey), _energies(cv2.GaussianBlur(grey, (9, 9), _REBLUR))
+    if not before.any():
+        return 0.0
+    before, after = before[before > 0], after[before > 0]
+    removed = 1 - after / before
+    plain = removed <= np.sort(removed)[len(removed) // 4] + _FAR_SHARPER
+    return max(float(1 - after[plain].sum() / before[plain].sum()), 0.0)
+
+
+def _energies(grey: np.ndarray) -> np.ndarray:
+    """The squared gradient in each block of the thumbnail's middle."""
+    across, down = (cv2.Sobel(grey, -1, x, 1 - x)[_MIDDLE] ** 2 for x in (1, 0))
+    side = len(across) // _BLOCK
+    return (across + down).reshape(side, _BLOCK, side, _BLOCK).sum(axis=(1, 3))
 
 
 def yaw(points: np.ndarray, nose_length: float = NOSE_LENGTH) -> np.ndarray:

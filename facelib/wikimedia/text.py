@@ -30,10 +30,10 @@ def visible_part(element: Tag) -> Tag:
     """A copy without footnote marks, styles and hidden parts, and with spaces between lines."""
     element = copy.copy(element)
     for unseen in element.select(_UNSEEN):
-        unseen.extract()
+        unseen.clear()
     for line in element.find_all(["br", "div", "p", "li", "dd", "td", "th"]):
-        line.insert_before(" ")
-        line.insert_after(" ")
+        line.insert(0, " ")
+        line.append(" ")
     return element
 
 

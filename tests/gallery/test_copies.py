@@ -94,7 +94,9 @@ def test_comparisons_grow_with_the_faces_and_none_is_made_twice(shots, monkeypat
 
 def test_a_boundary_limits_the_search_to_pairs_across_it(shots):
     made = [copy_of(shots[row], ["mirrored"]) for row in (0, 2)]
-    groups = groups_of(table_of([*shots[:4], *made]), boundary=5)
+    table = table_of([*shots[:4], *made])
+    table.faces["duplicate_group"] = -1
+    groups = groups_of(table, boundary=5)
     assert groups.tolist() == [-1, -1, 0, -1, -1, 0]
 
 

@@ -206,7 +206,7 @@ def with_events(seed, names, photos, sizes):
 def test_an_event_stays_on_one_side_and_the_share_holds(tmp_path, sizes):
     faces, Z = with_events(0, 12, 40, sizes)
     options = {"split": 0.3, "split_by": "name", "seed": 0}
-    named = faces.assign(unit=units(faces, Z, limit := event_limit(faces, Z), 0.3))
+    named = faces.assign(unit=units(faces, Z, limit := event_limit(faces, Z, ""), 0.3))
     assert (named.groupby("event")["unit"].nunique() == 1).all()
     divide(choice := Choice(named), named, options, tmp_path)
     test = (choice.faces["split"] == "test").to_numpy()

@@ -26,6 +26,14 @@ def test_sharpness_falls_with_blur_and_ignores_contrast(orl):
         )
 
 
+def test_text_does_not_make_a_blurred_face_sharp(orl):
+    for path in orl.paths[::50]:
+        blurred = cv2.GaussianBlur(read_photo(path), (0, 0), 3)
+        written = cv2.putText(blurred.copy(), "AGENCY", (8, 70), 0, 0.6, (255, 255, 255), 2)
+        plain, marked = (sharpness(thumbnail(i, BOX, NO_POINTS)) for i in (blurred, written))
+        assert marked == pytest.approx(plain, abs=0.1)
+
+
 @pytest.mark.parametrize("roll", [0, 0.4, np.pi / 2])
 def test_yaw_is_the_angle_of_a_turned_head_however_it_is_rolled(roll):
     head = np.array([[-0.4, 0, 0], [0.4, 0, 0], [0, 0.5, NOSE_LENGTH], [-0.3, 1, 0], [0.3, 1, 0]])

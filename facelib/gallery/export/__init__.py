@@ -114,7 +114,7 @@ def _arrange(
     if not (options["split"] or options["pairs"]):
         return {}, None
     Z = directions(stored)
-    limit = event_limit(named, Z)
+    limit = event_limit(named, Z, stored.features)
     named = named.assign(
         unit=units(named, Z, limit, options["split"] or 0.5), who=people(named, stored)
     )

@@ -11,8 +11,11 @@ from facelib.search.features import unit_rows
 from facelib.search.neighbors import nearest
 
 SFACE_EVENT = 0.85
-"""The cosine from which two SFace embeddings nearly always come from one picture or event."""
+"""The cosine at which the card counts an SFace test face as too near a training face."""
 
+# Linking starts a little below that, because a crop that is described anew gets another cosine.
+# Much lower, most of a person's plain portraits would form one chain, and only hard ones be tested.
+_SFACE_LEAST_LINK = 0.83
 _NEIGHBOURS = 10
 _PAIRS_PER_FACE = 4
 _MOST_PAIRS = 20_000
@@ -25,12 +28,13 @@ def directions(stored: Stored) -> np.ndarray:
     return stored.scale.embed(stored.embeddings)
 
 
-def event_limit(faces: pd.DataFrame, Z: np.ndarray) -> float:
+def event_limit(faces: pd.DataFrame, Z: np.ndarray, features: str) -> float:
     """The cosine of faces far closer than one person's usually are: half way from theirs to 1."""
     distinct = faces[(faces["duplicate_group"] < 0) | ~faces["duplicate_group"].duplicated()]
     pairs = pairs_within(pd.factorize(distinct["name"])[0], _PAIRS_PER_FACE)
     first, second = distinct.index.to_numpy()[pairs[:, :: 1 + pairs.shape[1] // _MOST_PAIRS]]
-    return (1 + float(np.median(np.vecdot(Z[first], Z[second])))) / 2 if len(first) else 1.0
+    usual = float(np.median(np.vecdot(Z[first], Z[second]))) if len(first) else 1.0
+    return max((1 + usual) / 2, _SFACE_LEAST_LINK if features == "sface" else 0)
 
 
 def units(faces: pd.DataFrame, Z: np.ndarray, limit: float, share: float) -> pd.Series:

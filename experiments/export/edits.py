@@ -26,7 +26,7 @@ def edited(
     if "grey" in edits:
         photo = ImageOps.grayscale(photo).convert("RGB")
     if "watermarked" in edits:
-        photo = _watermarked(photo, box, rng)
+        photo = watermarked(photo, box, rng)
     if "resized" in edits:
         factor = max(rng.uniform(0.25, 0.75), SMALLEST_FACE / box[2:].max())
         size = round(factor * photo.width), round(factor * photo.height)
@@ -39,7 +39,7 @@ def edited(
     return stream.getvalue(), box
 
 
-def _watermarked(photo: Image.Image, box: np.ndarray, rng: np.random.Generator) -> Image.Image:
+def watermarked(photo: Image.Image, box: np.ndarray, rng: np.random.Generator) -> Image.Image:
     """White text, 40 to 100% opaque, that crosses the face anywhere from brow to chin."""
     layer = Image.new("RGBA", photo.size)
     place = box[:2] + box[2:] * rng.uniform([0.2, 0.15], [0.8, 1])

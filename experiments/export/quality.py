@@ -9,6 +9,7 @@ from PIL import Image, ImageFilter
 
 from experiments import datasets
 from experiments.export.crawls import BOX, FaceTable, face_table, for_validation, kept_photo
+from experiments.export.edits import watermarked
 from experiments.face_sets import central_face
 from experiments.features import all_faces
 from facelib.faces.photo import read_photo
@@ -36,23 +37,27 @@ def measured(table: FaceTable) -> pd.DataFrame:
 def degraded(table: FaceTable, blurs: list[float], scale: float) -> pd.DataFrame:
     """Each face measured afresh under each `blur`, and once, unblurred, at another `scale`.
 
-    A blur is the Gaussian's deviation in hundredths of the face's size.
+    A blur is the Gaussian's deviation in hundredths of the face's size. The last blur is also
+    tried with `text` across the face.
     """
-    rows, paths = [], []
+    rows, paths, rng = [], [], np.random.default_rng(0)
+    changes = [*((blur, 1, False) for blur in blurs), (0, scale, False), (blurs[-1], 1, True)]
     for origin, (path, box) in enumerate(
         zip(table.faces["photo"], table.faces[BOX].values, strict=True)
     ):
         photo = Image.fromarray(read_photo(Path(path)))
-        for blur, factor in [*((blur, 1) for blur in blurs), (0, scale)]:
+        for blur, factor, text in changes:
             changed = photo.filter(ImageFilter.GaussianBlur(float(blur * min(box[2:]) / 100)))
+            if text:
+                changed = watermarked(changed, box, rng)
             changed = changed.resize((round(factor * photo.width), round(factor * photo.height)))
             stream = io.BytesIO()
             changed.save(stream, "JPEG", quality=90)
             paths.append(kept_photo(stream.getvalue()))
-            rows.append((origin, blur, factor, factor * min(box[2:])))
+            rows.append((origin, blur, factor, text, factor * min(box[2:])))
     photos = datasets.PhotoSet("degraded", paths, np.arange(len(paths)))
     found = [central_face(faces) for faces in all_faces(photos, "sface")]
     faces = measured(face_table(photos, found))
     faces["detector_score"] = np.concatenate([faces.scores for faces in found])
-    truth = pd.DataFrame(rows, columns=["origin", "blur", "scale", "true_size"])
+    truth = pd.DataFrame(rows, columns=["origin", "blur", "scale", "text", "true_size"])
     return faces.join(truth, on="given_name")

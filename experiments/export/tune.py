@@ -19,7 +19,7 @@ from facelib import clean_photos
 from facelib.faces.pixels import Difference, Pictures, are_copies, compare
 from facelib.faces.sface import SFace
 from facelib.gallery.overlap import match_people
-from facelib.gallery.quality import yaw
+from facelib.gallery.quality import yaw_degrees
 from facelib.search.neighbors import nearest
 
 
@@ -55,7 +55,7 @@ def yaw_errors() -> pd.Series:
     """The mean error in degrees for each length of nose."""
     heads = turned_heads(validation=True)
     lengths = np.arange(34, 50, 2) / 100
-    errors = [abs(yaw(heads.points, length) - heads.faces["true_yaw"]).mean() for length in lengths]
+    errors = [abs(yaw_degrees(heads.points, length) - heads.faces["true_yaw"]).mean() for length in lengths]
     return pd.Series(errors, lengths).round(1)
 
 

@@ -14,6 +14,8 @@ from facelib.search.neighbors import nearest
 
 _REVISION = 1  # Of `pixels.compare`, so that a change to it outdates stored verdicts.
 _EXACT_SEARCH = 8000
+# Past that many faces, longer features are searched in a random projection, where copies stay near.
+_LONG, _PROJECTED = 256, 96
 # The cosine of two signatures above which the pixels are worth comparing: for a face's nearest
 # neighbours by features in turn, and for any other face.
 _WORTH_A_LOOK = np.array([0.4, 0.55, 0.7, 0.7, 0.7, 0.7])
@@ -177,12 +179,21 @@ def _neighbours(
     if k < 1 or not len(queries):
         return np.empty((0, 1, 2), int), np.empty((0, 1))
     method = "exact" if min(len(queries), len(among)) <= _EXACT_SEARCH else "approximate"
+    searched = vectors
+    if method == "approximate" and vectors.shape[1] > _LONG:
+        shape = vectors.shape[1], _PROJECTED
+        searched = unit_rows(vectors @ np.random.default_rng(0).standard_normal(shape, np.float32))
     if np.array_equal(queries, among):
-        distances, found = nearest(vectors[among], k, method=method)
+        distances, found = nearest(searched[among], k, method=method)
     else:
-        distances, found = nearest(vectors[among], k + 1, vectors[queries], method=method)
+        distances, found = nearest(searched[among], k + 1, searched[queries], method=method)
         distances, found = distances[:, 1:], found[:, 1:]
-    return np.stack(np.broadcast_arrays(queries[:, None], among[found]), axis=2), distances
+    pairs = np.stack(np.broadcast_arrays(queries[:, None], among[found]), axis=2)
+    if searched is vectors:
+        return pairs, distances
+    distances = np.sqrt((2 - 2 * _dots(vectors, pairs.reshape(-1, 2))).clip(0)).reshape(-1, k)
+    order = np.argsort(distances, axis=1)
+    return np.take_along_axis(pairs, order[..., None], 1), np.take_along_axis(distances, order, 1)
 
 
 def _dots(vectors: np.ndarray, pairs: np.ndarray) -> np.ndarray:

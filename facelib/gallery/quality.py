@@ -15,7 +15,8 @@ NOSE_LENGTH = 0.38
 _MIDDLE = np.s_[16:-16, 16:-16]
 _REBLUR = 1.5
 _BLOCK = 12
-_FAR_SHARPER = 0.3  # Than the lower quartile of the blocks. Few blocks of a plain face are.
+# A block of text is as sharp as a sharp face, and far sharper than the seventh softest block.
+_SHARP, _FAR_SHARPER = 0.6, 0.3
 
 
 def measure_quality(
@@ -25,7 +26,7 @@ def measure_quality(
     measures = {
         "size": faces[["w", "h"]].min(axis=1),
         "sharpness": np.round([sharpness(thumbnail) for thumbnail in thumbnails], 3),
-        "yaw": yaw(points).round(1),
+        "yaw": yaw_degrees(points).round(1),
     }
     return pd.DataFrame(measures, index=faces.index)
 
@@ -44,7 +45,7 @@ def sharpness(thumbnail: bytes) -> float:
         return 0.0
     before, after = before[before > 0], after[before > 0]
     removed = 1 - after / before
-    plain = removed <= np.sort(removed)[len(removed) // 4] + _FAR_SHARPER
+    plain = removed <= max(np.sort(removed)[3 * len(removed) // 8] + _FAR_SHARPER, _SHARP)
     return max(float(1 - after[plain].sum() / before[plain].sum()), 0.0)
 
 
@@ -55,7 +56,7 @@ def _energies(grey: np.ndarray) -> np.ndarray:
     return (across + down).reshape(side, _BLOCK, side, _BLOCK).sum(axis=(1, 3))
 
 
-def yaw(points: np.ndarray, nose_length: float = NOSE_LENGTH) -> np.ndarray:
+def yaw_degrees(points: np.ndarray, nose_length: float = NOSE_LENGTH) -> np.ndarray:
     """Degrees by which each head is turned towards the picture's right, from (n, 5, 2) points.
 
     A turn moves the nose tip off the line from between the eyes to the middle of the mouth, by

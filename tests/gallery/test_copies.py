@@ -92,6 +92,18 @@ def test_comparisons_grow_with_the_faces_and_none_is_made_twice(shots, monkeypat
     assert not calls
 
 
+def test_long_features_of_many_faces_are_searched_in_a_projection(monkeypatch):
+    monkeypatch.setattr("facelib.gallery.copies._EXACT_SEARCH", 100)
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(30, 512)).repeat(20, axis=0) + 0.8 * rng.normal(size=(600, 512))
+    X[590:] = X[:100:10] + 0.1 * rng.normal(size=(10, 512))
+    faces = pd.DataFrame(dict.fromkeys([*"xywh", "width", "height"], 9) | {"sha256": [""] * 600})
+    with pytest.warns(UserWarning, match="no photo at hand"):
+        groups = find_copies(faces, X, np.full((600, 5, 2), np.nan), [b""] * 600)
+    assert groups[:100:10].tolist() == groups[590:].tolist() == list(range(10))
+    assert (groups >= 0).sum() == 20
+
+
 def test_a_boundary_limits_the_search_to_pairs_across_it(shots):
     made = [copy_of(shots[row], ["mirrored"]) for row in (0, 2)]
     table = table_of([*shots[:4], *made])

@@ -10,7 +10,7 @@ import pytest
 from facelib.faces.photo import read_photo
 from facelib.faces.thumbnail import thumbnail
 from facelib.gallery.plots import plots_html
-from facelib.gallery.quality import NOSE_LENGTH, measure_quality, sharpness, yaw
+from facelib.gallery.quality import NOSE_LENGTH, measure_quality, sharpness, yaw_degrees
 
 BOX, NO_POINTS = np.array([10, 24, 72, 76]), np.full((5, 2), np.nan)
 
@@ -40,7 +40,7 @@ def test_yaw_is_the_angle_of_a_turned_head_however_it_is_rolled(roll):
     angles = np.radians([-60, -15, 0, 45])[:, None]
     seen = head[:, 0] * np.cos(angles) + head[:, 2] * np.sin(angles) + 1j * head[:, 1]
     seen = 37 * seen * np.exp(1j * roll) + (100 + 80j)
-    assert yaw(np.stack([seen.real, seen.imag], axis=2)) == pytest.approx([-60, -15, 0, 45])
+    assert yaw_degrees(np.stack([seen.real, seen.imag], axis=2)) == pytest.approx([-60, -15, 0, 45])
 
 
 def test_what_cannot_be_known_is_nan():

@@ -55,7 +55,10 @@ def yaw_errors() -> pd.Series:
     """The mean error in degrees for each length of nose."""
     heads = turned_heads(validation=True)
     lengths = np.arange(34, 50, 2) / 100
-    errors = [abs(yaw_degrees(heads.points, length) - heads.faces["true_yaw"]).mean() for length in lengths]
+    errors = [
+        abs(yaw_degrees(heads.points, length) - heads.faces["true_yaw"]).mean()
+        for length in lengths
+    ]
     return pd.Series(errors, lengths).round(1)
 
 

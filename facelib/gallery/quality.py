@@ -17,6 +17,7 @@ _REBLUR = 1.5
 _BLOCK = 12
 # A block of text is as sharp as a sharp face, and far sharper than the seventh softest block.
 _SHARP, _FAR_SHARPER = 0.6, 0.3
+_FADE = 0.1  # A block stops counting gradually, so that noise cannot make the measure jump.
 
 
 def measure_quality(
@@ -44,9 +45,10 @@ def sharpness(thumbnail: bytes) -> float:
     if not before.any():
         return 0.0
     before, after = before[before > 0], after[before > 0]
-    removed = 1 - after / before
-    plain = removed <= max(np.sort(removed)[3 * len(removed) // 8] + _FAR_SHARPER, _SHARP)
-    return max(float(1 - after[plain].sum() / before[plain].sum()), 0.0)
+    removed = (1 - after / before).clip(0)
+    limit = max(np.sort(removed)[3 * len(removed) // 8] + _FAR_SHARPER, _SHARP)
+    counts = np.interp(removed, [limit, limit + _FADE], [1, 0])
+    return float(np.average(removed, weights=before * counts))
 
 
 def _energies(grey: np.ndarray) -> np.ndarray:

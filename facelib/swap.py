@@ -14,7 +14,8 @@ _EXCHANGE = 2  # RENAME_EXCHANGE on Linux, and RENAME_SWAP on macOS.
 def link_rest(old: Path, new: Path, leave: Set[Path]) -> bool:
     """Give ``new`` all that ``old`` holds but the files to ``leave``. False if the disk cannot.
 
-    Files become hard links, so nothing is copied and the folder ``old`` can be deleted.
+    Files become hard links, so nothing is copied and the folder ``old`` can be deleted. What
+    is in both keeps its permissions.
     """
     homes = {home for file in leave for home in file.parents}
 
@@ -28,6 +29,8 @@ def link_rest(old: Path, new: Path, leave: Set[Path]) -> bool:
         for name in (entry.name for entry in (old / part).iterdir()):
             if part / name not in leave:
                 link(part / name)
+            elif (new / part / name).exists():
+                shutil.copymode(old / part / name, new / part / name)
         if (new / part).exists():
             shutil.copymode(old / part, new / part)
 

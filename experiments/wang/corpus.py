@@ -12,6 +12,7 @@ from experiments.face_sets import FaceSet
 from experiments.features import all_faces, named_faces
 from experiments.notebook import Notebook
 from facelib.errors import InputError, Unavailable
+from facelib.faces.record import Faces
 
 Result = TypeVar("Result")
 
@@ -37,6 +38,14 @@ class Corpus:
             raise InputError(f"{self.photos.title}: no face was found")
         return FaceSet(self.photos.take(rows), [found[row].take([0]) for row in rows], rows)
 
+    def filed(self, features: str) -> list[Faces]:
+        """For each photo, the faces that take its name in a database: the central one, or all."""
+        if not self.centred:
+            return all_faces(self.photos, features)
+        named = self.faces(features)
+        central = dict(zip(named.rows.tolist(), named.faces, strict=True))
+        return [central.get(row, Faces()) for row in range(len(self.photos))]
+
     def thumbnails(self, features: str) -> dict[int, bytes]:
         """A small JPEG of each face, by the index of its photo."""
         faces = self.faces(features)
@@ -61,18 +70,19 @@ def albums(people: np.ndarray, n_names: int, seed: int) -> list[np.ndarray]:
     return [rng.permutation(np.flatnonzero(person == one)) for one in listed]
 
 
+def chosen(nb: Notebook, profile: str, photos: str) -> Corpus:
+    """The folder `photos`, with a folder for each name; without it, LFW, or ORL for the sample."""
+    with nb.required("LFW" if profile == "full" else "ORL"):
+        if photos:
+            return Corpus(datasets.folder(photos), centred=False)
+        return Corpus(datasets.lfw() if profile == "full" else datasets.orl(), centred=True)
+
+
 def load(
     nb: Notebook, profile: str, photos: str, features: Sequence[str]
 ) -> tuple[Corpus, dict[str, np.ndarray]]:
-    """The corpus, and its descriptions by each kind of features that can be had.
-
-    ``photos`` is a folder with a folder for each name; without it, LFW, or ORL for the sample.
-    """
-    with nb.required("LFW" if profile == "full" else "ORL"):
-        if photos:
-            corpus = Corpus(datasets.folder(photos), centred=False)
-        else:
-            corpus = Corpus(datasets.lfw() if profile == "full" else datasets.orl(), centred=True)
+    """The corpus, and its descriptions by each kind of features that can be had."""
+    corpus = chosen(nb, profile, photos)
     return corpus, each_available(nb, features, corpus.describe)
 
 

@@ -1,7 +1,6 @@
 """A weakly labelled retrieval database with its test queries (Section 5.1)."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -12,12 +11,11 @@ from scipy import sparse
 from experiments.noise import simulate_crawl
 from experiments.wang.corpus import Corpus, albums
 from facelib.errors import InputError
+from facelib.refine.graph import knn_graph
 from facelib.refine.labels import label_matrix
 from facelib.search.features import as_features
-from facelib.search.neighbors import nearest
 
 _QUERY_SHARE, _MOST_QUERIES = 0.25, 25
-_LISTED = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,14 +49,18 @@ class Database:
         Names are text or numbers. `truth` adds the Oracle; there, a name not given is a stranger.
         """
         X, queries = as_features(X, "X"), as_features(queries, "queries")
+        if queries.shape[1] != X.shape[1]:
+            raise InputError(f"queries has {queries.shape[1]} columns, but X has {X.shape[1]}")
         # As objects, or NumPy would turn a gap among text into the name "nan".
         given, answers = np.asarray(given, object), np.asarray(answers, object)
         for what, labels, rows in ("given", given, X), ("answers", answers, queries):
-            if labels.shape != (len(rows),) or pd.isna(labels).any() or (labels == "").any():
+            if labels.shape != (len(rows),) or _has_gaps(labels):
                 raise InputError(f"{what} must hold a name for each of its {len(rows)} faces")
         if truth is not None and np.shape(truth) != given.shape:
             raise InputError(f"truth must hold an entry for each of the {len(X)} faces")
         names = np.unique(given)
+        if len(names) < 2:
+            raise InputError("given must hold at least two names")
         code = pd.Index(names).get_indexer
         if len(unlisted := answers[code(answers) < 0]):
             raise InputError(f"answers holds {unlisted.tolist()[0]!r}, which no face is given")
@@ -78,26 +80,19 @@ class Database:
             query_photos=len(X) + np.arange(len(queries)),
         )
 
-    @cached_property
-    def _nearest(self) -> np.ndarray:
-        return nearest(self.X, min(_LISTED, len(self.X)), self.queries, method="exact")[1]
+    def numbered(self) -> Self:
+        """Put last any name that no face is given, so that `given` counts from 0 without gaps."""
+        filed = np.isin(np.arange(len(self.names)), self.given)
+        order = np.argsort(~filed, kind="stable")
+        code = np.argsort(order)
+        truth = np.append(np.where(filed, code, -1), -1)[self.truth]
+        given, answers = code[self.given], code[self.answers]
+        return replace(self, names=self.names[order], given=given, truth=truth, answers=answers)
 
-    def retrieve(self, K: int, among: np.ndarray | None = None) -> np.ndarray:
-        """Each query's K nearest faces by exact search, or the K nearest under the mask `among`."""
-        kept = np.ones(len(self.X), bool) if among is None else among
-        if K < 1:
-            raise InputError(f"K must be at least 1, not {K}")
-        K = min(K, kept.sum())
-        # A grid drops faces in dozens of ways, and one longer list serves nearly all of them.
-        usable = kept[self._nearest]
-        served = usable.sum(axis=1) >= K
-        first = usable[served] & (usable[served].cumsum(axis=1) <= K)
-        retrieved = np.empty((len(self.queries), K), int)
-        retrieved[served] = self._nearest[served][first].reshape(served.sum(), K)
-        if not served.all():
-            found = nearest(self.X[kept], K, self.queries[~served], method="exact")[1]
-            retrieved[~served] = np.flatnonzero(kept)[found]
-        return retrieved
+    def take(self, rows: np.ndarray) -> Self:
+        """These faces, with the same queries."""
+        columns = ("X", "given", "truth", "depth", "photos")
+        return replace(self, **{name: getattr(self, name)[rows] for name in columns}).numbered()
 
     def asking(self, rows: np.ndarray) -> Self:
         """The same database with only these queries."""
@@ -108,17 +103,28 @@ class Database:
         """The share of listed people's faces that bear their true name."""
         return float((labels == self.truth)[self.truth >= 0].mean())
 
+    def purity(self) -> float:
+        """Of the graph's edges from a listed person's face, the share that lead to that person."""
+        if (self.truth < 0).all():
+            return np.nan
+        start, end = (self.truth[side] for side in knn_graph(self.X).nonzero())
+        return float((start == end)[start >= 0].mean())
+
+    @property
+    def papers_K(self) -> int:
+        """K in the paper's proportion: 40 voters where a name has 100 faces."""
+        return max(round(0.4 * len(self.X) / len(self.names)), 1)
+
     @property
     def Y(self) -> sparse.csr_array:
-        return label_matrix(self.given, len(self.names))
+        return label_matrix(self.given, self.given.max() + 1)
 
     def top(self, share: float) -> Self:
         """The first ``share`` of each name's faces, with the same queries (Section 5.5)."""
         kept = self.depth <= share + 1e-9
         if share > 1 or kept.sum() < 2:
             raise InputError(f"a share must be at most 1 and leave two faces, unlike {share}")
-        columns = ("X", "given", "truth", "depth", "photos")
-        return replace(self, **{name: getattr(self, name)[kept] for name in columns})
+        return self.take(kept)
 
     def sizes(self) -> dict[str, int]:
         per_name = np.bincount(self.given, minlength=len(self.names))
@@ -191,7 +197,11 @@ def simulate(
         queries=X[query_photos],
         answers=code(people[query_photos]),
         query_photos=query_photos,
-    )
+    ).numbered()
+
+
+def _has_gaps(labels: np.ndarray) -> bool:
+    return bool(pd.isna(labels).any() or (labels == "").any() or (labels == -1).any())
 
 
 def _depth(given: np.ndarray) -> np.ndarray:

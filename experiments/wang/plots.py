@@ -1,174 +1,194 @@
 """Hit rates and gains as figures. Panels that stand side by side share one scale."""
 
-from itertools import count, cycle
+from collections.abc import Iterable, Sequence
+from itertools import cycle
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from matplotlib.colors import SymLogNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from experiments.theme import BLUE, GREEN, GREY, ORANGE, PALETTE, PURPLE, RED, SKY, YELLOW
-from experiments.wang.methods import EXTENSION
-from experiments.wang.published import GAIN, GAINS
+from experiments.wang.methods import EXTENSION, OPTIMUM
+from experiments.wang.published import GAIN, PAPER
 from experiments.wang.readings import CONTROL
 
-_METHOD_COLOURS = {
-    "ORI": GREY,
-    "CL": ORANGE,
-    "MKM": GREEN,
-    "ULR": BLUE,
-    EXTENSION: PURPLE,
-    "Oracle": "black",
+_STYLES = {
+    "ORI": (GREY, "o"),
+    "CL": (ORANGE, "v"),
+    "MKM": (GREEN, "^"),
+    "ULR": (BLUE, "o"),
+    OPTIMUM: (SKY, "x"),
+    "LDA": (ORANGE, "s"),
+    EXTENSION: (PURPLE, "D"),
+    "Oracle": ("black", "_"),
 }
-_OTHER_COLOURS = (RED, SKY, YELLOW)
+_SPARE = ((RED, "P"), (YELLOW, "X"), (RED, "*"), (YELLOW, "p"), (RED, "<"))
 _LABELS = {
     "T": "T (names returned)",
     "K": "K (faces retrieved)",
-    "share": "share of the faces",
-    "gain": "gain in hit rate",
+    "share": "share of each name's faces",
     "wrong": "share of wrong labels",
+    "purity": "purity of the graph",
 }
+_GAIN = "gain on ORI (points)"
 _PAPER = "the paper's crawl"
+_SOLVED = {"ULR": "ten sweeps", OPTIMUM: "the optimum"}
+_DOTS: dict[str, Any] = {"linestyle": "none", "markersize": 7}
 
 
-def curves(
-    results: pd.DataFrame,
-    *,
-    x: str,
-    hue: str,
-    y: str = "hit rate",
-    panel: str = "features",
-    paper: pd.DataFrame | None = None,
-    log_x: bool = False,
-    zero: bool = False,
-    oracle: pd.DataFrame | None = None,
-) -> Figure:
-    """Curves with a band of one standard deviation.
+def methods(gains: pd.DataFrame, x: str, panel: str = "features", paper: bool = False) -> Figure:
+    """`tables.gains` over `x`: hit rates above, and below the gains on ORI with their intervals.
 
-    ``paper`` holds published values for a dashed first panel, and ``oracle`` rows to draw dotted.
-    ``zero`` marks y = 0.
+    `paper` adds a first panel with its Table 1, for which `x` is "T".
     """
-    panels = {str(title): rows for title, rows in results.groupby(panel, sort=False)}
-    levels = list(results[hue].unique())
-    if paper is not None and paper[hue].isin(levels).any():
-        panels = {_PAPER: paper[paper[hue].isin(levels)].rename(columns={"paper": y})} | panels
-    spare = cycle(_OTHER_COLOURS if hue == "method" else PALETTE)
-    colours = {level: _METHOD_COLOURS.get(level) or next(spare) for level in levels}
-    width = min(11, 2.2 + 3.3 * len(panels))
-    figure, row = plt.subplots(1, len(panels), figsize=(width, 3.4), squeeze=False, sharey=True)
-    for axes, (title, rows) in zip(row[0], panels.items(), strict=True):
-        sns.lineplot(
-            rows,
-            x=x,
-            y=y,
-            hue=hue,
-            palette=colours,
-            errorbar="sd",
-            err_kws={"alpha": 0.15, "linewidth": 0},
-            marker="o",
-            linestyle="--" if title == _PAPER else "-",
-            legend=False,
-            ax=axes,
-        )
-        # Earlier curves get larger markers, so that they show where curves coincide.
-        for line, size in zip(axes.lines[::-1], count(3, 0.9)):
-            line.set(markersize=size, markeredgewidth=0)
-        if oracle is not None:
-            for level, part in oracle[oracle[panel] == title].groupby(hue):
-                axes.plot(part.groupby(x)[y].mean(), ":", color=colours[level])
-        axes.set(title=title, xlabel=_LABELS.get(x, x))
-        axes.set_ylabel(_LABELS.get(y, y) if axes is row[0, 0] else "")
-        if log_x:
-            ticks = np.unique(rows[x])
-            axes.set_xscale("log")
-            axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
-            axes.minorticks_off()
-        elif rows[x].dtype.kind == "i":
-            axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
-        if zero:
-            axes.axhline(0, color="black", linewidth=0.8)
-    handles = [plt.Line2D([], [], color=colours[level], marker="o") for level in levels]
-    if oracle is not None:
-        handles.append(plt.Line2D([], [], color="black", linestyle=":"))
-    figure.legend(
-        handles, [*levels, "Oracle"][: len(handles)], title=hue, loc="outside right center"
+    panels = {str(title): rows for title, rows in gains.groupby(panel, sort=False)}
+    styles = _styles(gains["method"].unique())
+    if paper:
+        rows = PAPER[(PAPER["K"] == 40) & PAPER["method"].isin(styles)]
+        given = rows["T"].map(rows[rows["method"] == "ORI"].set_index("T")["paper"])
+        rows = rows.assign(**{"hit rate": rows["paper"], "gain": rows["paper"] - given})
+        panels = {_PAPER: rows.assign(low=np.nan, high=np.nan)} | panels
+    size = (np.clip(2.8 * len(panels), 6.5, 11), 6)
+    figure, grid = plt.subplots(
+        2, len(panels), figsize=size, squeeze=False, sharex="col", sharey="row"
     )
+    for (above, below), (title, rows) in zip(grid.T, panels.items(), strict=True):
+        for method, curve in rows.sort_values(x).groupby("method"):
+            above.plot(curve[x], curve["hit rate"], **styles[method])
+            gain, low, high = 100 * curve[["gain", "low", "high"]].to_numpy().T
+            if method != "ORI":
+                below.plot(curve[x], gain, **styles[method])
+            if method not in ("ORI", "Oracle", "CL", "MKM", OPTIMUM):  # More bands would blur.
+                colour = styles[method]["color"]
+                below.fill_between(curve[x], low, high, color=colour, alpha=0.12, linewidth=0)
+        above.set_title(title)
+        below.axhline(0, color=GREY, linewidth=1)
+        below.set_xlabel(_LABELS.get(x, x))
+        if rows[x].dtype.kind == "i":
+            below.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    grid[0, 0].set_ylabel("hit rate" if x == "T" else "hit rate at T = 1")
+    grid[1, 0].set_ylabel(_GAIN)
+    _legend(figure, styles)
     return figure
 
 
-def surfaces(results: pd.DataFrame) -> Figure:
-    """Figure 6: ``gain`` over alpha and beta, for each kind of features and each K."""
-    panels = results.groupby(["features", "K"], sort=False)
-    shape = results["features"].nunique(), results["K"].nunique()
-    size = (min(11, 5.5 * shape[1]), 2.9 * shape[0])
-    figure, grid = plt.subplots(*shape, figsize=size, squeeze=False)
-    # A few collapsed cells must not wash out the colour of all the others.
-    reach = max(100 * results["gain"].max(), 200 * results["gain"].abs().median(), 3)
-    for axes, ((features, k), rows) in zip(grid.flat, panels, strict=True):
-        points = 100 * rows.pivot(index="alpha", columns="beta", values="gain")
-        sns.heatmap(
-            points,
-            annot=True,
-            fmt="+.1f",
-            annot_kws={"size": 7},
-            cmap="RdBu",
-            vmin=-reach,
-            vmax=reach,
-            cbar_kws={"label": "ULR − ORI, points", "extend": "min"},
-            ax=axes,
-        )
-        axes.grid(False)
-        axes.invert_yaxis()
-        axes.set_title(f"{features}, K = {k}; the Oracle gains {100 * rows['room'].mean():+.1f}")
-        if 0.3 in points.index and 0.1 in points.columns:
-            corner = points.columns.get_loc(0.1), points.index.get_loc(0.3)
-            axes.add_patch(plt.Rectangle(corner, 1, 1, fill=False, linestyle="--", linewidth=1.5))
+def by_k(rates: pd.DataFrame, papers_K: int) -> Figure:
+    """Figure 4 from `tables.hit_rates`: a row for each method, with the paper's ULR first."""
+    shape = rates["method"].nunique(), 1 + rates["features"].nunique()
+    size = (np.clip(2.8 * shape[1], 7, 11), 3.3 * shape[0])
+    figure, grid = plt.subplots(*shape, figsize=size, squeeze=False, sharey=True)
+    paper = PAPER.query("method == 'ULR'").rename(columns={"paper": "hit rate"})
+    for row, (method, part) in zip(grid, rates.groupby("method", sort=False), strict=True):
+        panels = {"ULR in the paper": paper}
+        panels |= {f"{method}, {kind}": one for kind, one in part.groupby("features", sort=False)}
+        for axes, (title, rows) in zip(row, panels.items(), strict=True):
+            K = rows["K"].astype(str).radd("K = ")
+            options = {"palette": "viridis", "errorbar": "sd", "marker": "o", "ax": axes}
+            sns.lineplot(rows, x="T", y="hit rate", hue=K, **options)
+            axes.set(title=title, xlabel=_LABELS["T"])
+            axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+            axes.legend(loc="lower right")
+    figure.suptitle(f"Our K = {papers_K} stands for the paper's 40", size=10)
     return figure
 
 
-def room(gains: pd.DataFrame) -> Figure:
-    """`tables.gains` by ``noise``, as bars with their intervals, beside the paper's gain."""
-    panels = gains[gains["method"] != "ORI"].groupby("features", sort=False)
-    size = (2 + 4 * len(panels), 3.8)
-    figure, row = plt.subplots(1, len(panels), figsize=size, squeeze=False, sharey=True)
-    for axes, (features, rows) in zip(row[0], panels, strict=True):
-        wide = rows.pivot_table(["gain", "high"], "noise", "method", sort=False)
-        wide.index = wide.index.str.replace("% ", "%\n")
-        error = wide["high"] - wide["gain"]
-        wide["gain"].plot.bar(
-            yerr=error, color=_METHOD_COLOURS, ecolor=GREY, rot=0, legend=False, ax=axes
-        )
-        axes.axhline(GAIN, color=BLUE, linestyle="--", label="ULR in the paper")
-        axes.set(title=features, xlabel="wrong names", ylabel=_LABELS["gain"])
-        axes.tick_params(axis="x", labelsize=8)
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=4)
+def surfaces(cells: pd.DataFrame) -> Figure:
+    """Figure 6 from `grid.surface`: ten sweeps on the left, and the optimum on the right."""
+    rows = cells.groupby(["features", "K"], sort=False)
+    size = (11, 0.4 + 2.5 * len(rows))
+    figure, grid = plt.subplots(len(rows), 2, figsize=size, squeeze=False, sharey=True)
+    # Logarithmic past 3 points, so that a few collapsed cells do not wash out all the others.
+    reach = max(100 * cells["gain"].abs().max(), 30)
+    colours = {"cmap": "RdBu", "norm": SymLogNorm(3, vmin=-reach, vmax=reach), "cbar": False}
+    for row, ((features, k), part) in zip(grid, rows, strict=True):
+        both = 100 * part.pivot(index=["method", "alpha"], columns="beta", values="gain")
+        for axes, (method, title) in zip(row, _SOLVED.items(), strict=True):
+            if method not in both.index:
+                axes.set_axis_off()
+                continue
+            points = both.loc[method]
+            text = points.map(lambda gain: f"{gain:+.{int(abs(gain) < 9.95)}f}")
+            sns.heatmap(points, annot=text, fmt="", annot_kws={"size": 8}, ax=axes, **colours)
+            axes.grid(False)
+            axes.set(title=f"{features}, K = {k}: {title}", xlabel="β", ylabel="α")
+            axes.set_ylim(0, len(points))
+            axes.tick_params(axis="y", rotation=0)
+            if 0.3 in points.index and 0.1 in points.columns:
+                corner = points.columns.get_loc(0.1), points.index.get_loc(0.3)
+                axes.add_patch(plt.Rectangle(corner, 1, 1, fill=False, linewidth=1.5))
+    ticks = [-30, -10, -3, 0, 3, 10, 30]
+    figure.colorbar(grid[0, 0].collections[0], ax=grid, label=_GAIN, ticks=ticks, format="%+d")
+    return figure
+
+
+def by_crawl(gains: pd.DataFrame, shown: Sequence[str]) -> Figure:
+    """`tables.gains` by ``crawl``: these methods as dots with intervals, over the Oracle's bar."""
+    panels, styles = gains.groupby("features", sort=False), _styles(shown)
+    crawls = pd.Index(gains["crawl"].unique())
+    size = (np.clip(1.4 * len(crawls), 7, 11), 1.4 + 2.5 * len(panels))
+    figure, column = plt.subplots(len(panels), figsize=size, squeeze=False, sharex=True)
+    shifts = np.linspace(-0.4, 0.4, len(shown) + 2)[1:-1]
+    for axes, (features, rows) in zip(column[:, 0], panels, strict=True):
+        points = 100 * rows.set_index(["method", "crawl"])[["gain", "low", "high"]]
+        if "Oracle" in points.index:
+            room = points.loc["Oracle"]["gain"]
+            axes.bar(crawls.get_indexer(room.index), room, 0.8, color="#DDDDDD")
+        for method, shift in zip(shown, shifts, strict=True):
+            one = points.loc[method]
+            place, error = crawls.get_indexer(one.index) + shift, one["high"] - one["gain"]
+            axes.errorbar(place, one["gain"], error, **styles[method] | _DOTS)
+        axes.axhline(100 * GAIN, color=BLUE, linestyle="--", linewidth=1)
+        axes.axhline(0, color="black", linewidth=0.8)
+        axes.set_title(features, size=13)
+        axes.set_ylabel(_GAIN, size=11)
+        axes.grid(False, axis="x")
+    axes.set_xticks(range(len(crawls)), crawls.str.replace(", ", "\n"), size=11)
+    axes.set_xlim(-0.6, len(crawls) - 0.4)
+    styles = {method: style | _DOTS for method, style in styles.items()}
+    styles["ULR in the paper"] = {"color": BLUE, "linestyle": "--", "linewidth": 1}
+    if "Oracle" in set(gains["method"]):
+        styles["true labels (Oracle)"] = {"color": "#DDDDDD", "linewidth": 9}
+    _legend(figure, styles)
     return figure
 
 
 def readings(table: pd.DataFrame) -> Figure:
-    """Every reading's gain over T, and at T = 1 against its gain when no label is wrong."""
-    settings = table.groupby("setting", sort=False)
-    size = (2.6 + 2.8 * len(settings), 6)
-    figure, grid = plt.subplots(
-        2, len(settings), figsize=size, squeeze=False, sharey=True, sharex="row"
+    """Each reading's gain against its gain when no label is wrong, with a panel per ``crawl``."""
+    panels = table.groupby("crawl", sort=False)
+    size = (np.clip(3.6 * len(panels), 7.5, 11), 4.4)
+    figure, row = plt.subplots(
+        1, len(panels), figsize=size, squeeze=False, sharex=True, sharey=True
     )
     ways = table["rows"] + ", ties by " + table["ties"]
     colours = dict(zip(ways.unique(), PALETTE, strict=False))
-    for (above, below), (setting, rows) in zip(grid.T, settings, strict=True):
-        colour = ways[rows.index].map(colours)
-        for gains, one in zip(rows[[f"T = {T}" for T in GAINS]].to_numpy(), colour, strict=True):
-            above.plot(list(GAINS), gains, color=one, linewidth=1, alpha=0.7)
-        above.plot(list(GAINS), list(GAINS.values()), "k--o")
-        above.set(title=setting, xlabel=_LABELS["T"])
-        below.scatter(rows[CONTROL], rows["gain"], 12 + 70 * rows["copies"], colour, alpha=0.7)
-        below.axhline(GAIN, color="black", linestyle="--")
-        below.axline((0, 0), slope=1, color=GREY, linewidth=0.8)
-        below.set(xlabel=CONTROL)
-    grid[0, 0].set_ylabel("ULR's gain")
-    grid[1, 0].set_ylabel("ULR's gain at T = 1")
-    handles = [plt.Line2D([], [], color=one) for one in colours.values()]
-    handles.append(plt.Line2D([], [], color="black", linestyle="--"))
-    figure.legend(handles, [*colours, "the paper"], loc="outside upper center", ncols=3)
+    for axes, (title, rows) in zip(row[0], panels, strict=True):
+        control, gain, sizes = 100 * rows[CONTROL], 100 * rows["gain"], 12 + 70 * rows["copies"]
+        axes.scatter(control, gain, sizes, ways[rows.index].map(colours), alpha=0.7)
+        axes.axhline(100 * GAIN, color="black", linestyle="--", linewidth=1)
+        axes.axline((0, 0), slope=1, color=GREY, linewidth=0.8)
+        axes.set(title=title, xlabel=f"{CONTROL} (points)")
+    row[0, 0].set_ylabel(_GAIN)
+    styles = {way: _DOTS | {"color": colour, "marker": "o"} for way, colour in colours.items()}
+    paper = {"color": "black", "linestyle": "--", "linewidth": 1}
+    _legend(figure, styles | {"the paper": paper}, columns=3)
     return figure
+
+
+def _styles(names: Iterable[str]) -> dict[str, dict[str, Any]]:
+    spare, styles = cycle(_SPARE), {}
+    for name in names:
+        colour, marker = _STYLES.get(name) or next(spare)
+        line = ":" if name in ("Oracle", OPTIMUM) else "-"
+        styles[name] = {"color": colour, "marker": marker, "markersize": 4, "linestyle": line}
+    return styles
+
+
+def _legend(figure: Figure, styles: dict[str, dict[str, Any]], columns: int = 0) -> None:
+    handles = [plt.Line2D([], [], **style) for style in styles.values()]
+    columns = columns or int(figure.get_figwidth() / 1.8)
+    figure.legend(handles, list(styles), loc="outside upper center", ncols=columns, fontsize=10)

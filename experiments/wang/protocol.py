@@ -5,38 +5,60 @@ in the vote, so the query is a hit at T if the rank is at most T.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from experiments.verdicts import Interval, interval
 from experiments.wang.database import Database
 from experiments.wang.methods import Method
+from facelib import Annotator
 from facelib.errors import InputError
-from facelib.refine.labels import label_matrix
-from facelib.search.vote import vote
+from facelib.workers import busy
 
 TOP = 10
 
 
-def true_rank(elected: np.ndarray, answers: np.ndarray) -> np.ndarray:
-    """The place, from 1, of each answer among its query's `TOP` names; `TOP` + 1 for a miss."""
-    found = elected == answers[:, None]
-    return np.where(found.any(axis=1), found.argmax(axis=1) + 1, TOP + 1)
+def ranks(
+    database: Database, refined: Any, K: Sequence[int], vote: str = "names", method: str = "it"
+) -> dict[int, np.ndarray]:
+    """For each K, the place from 1 of each query's true name; `TOP` + 1 if it is any later.
+
+    `refined` is a word for `Annotator`, or what a method returned. An error names the `method`.
+    """
+    if hasattr(refined, "predict_proba"):
+        return dict.fromkeys(K, _classified(database, refined))
+
+    def refine(X: np.ndarray, y: np.ndarray) -> Any:
+        return refined
+
+    refine.__name__ = method
+    how = refined if isinstance(refined, str) else refine
+    annotator = Annotator(refine=how, index="exact", vote=vote, reject=False)
+    annotator.fit(database.X, database.given)
+    found = {k: annotator.set_params(K=k).ranks(database.queries, database.answers) for k in K}
+    return {k: np.minimum(rank, TOP + 1).astype(int) for k, rank in found.items()}
 
 
-def ranks(database: Database, labels: np.ndarray, K: int) -> np.ndarray:
-    """`true_rank` when each of the K nearest faces that have a name votes for it."""
-    retrieved = database.retrieve(K, among=labels >= 0)
-    elected, _ = vote(retrieved, label_matrix(labels, len(database.names)), TOP)
-    return true_rank(elected, database.answers)
+def _classified(database: Database, classifier: Any) -> np.ndarray:
+    """As in a vote, a name without any odds is never a hit."""
+    odds = classifier.predict_proba(database.queries)
+    right = (odds * (classifier.classes_ == database.answers[:, None])).sum(axis=1, keepdims=True)
+    return np.where(right[:, 0] > 0, (odds >= right).sum(axis=1), TOP + 1).clip(max=TOP + 1)
 
 
 def outcomes(database: Database, rank: np.ndarray, **columns: object) -> pd.DataFrame:
     """Every query's rank as rows of results."""
     queries = {"query": np.arange(len(rank)), "person": database.names[database.answers]}
     return pd.DataFrame(columns | queries | {"rank": rank})
+
+
+def controls(database: Database) -> dict[str, np.ndarray]:
+    """The labels of ORI, and those of the Oracle if the truth is known."""
+    labels = {"ORI": database.given, "Oracle": database.truth}
+    return {name: y for name, y in labels.items() if (y >= 0).any()}
 
 
 def compare(
@@ -56,29 +78,21 @@ def compare(
         raise InputError(f"repeats must be at least 2 to give a deviation, not {repeats}")
     if taken := {"ORI", "Oracle"} & set(methods):
         raise InputError(f"methods needs another name for {taken.pop()}, which is always added")
-    grids = {"ORI": {"": database.given}}
-    for name, method in methods.items():
-        found = method(database.X.copy(), database.given.copy())
-        grid = found if isinstance(found, Mapping) else {"": found}
-        grids[name] = {str(key): _checked(labels, database, name) for key, labels in grid.items()}
-    if (database.truth >= 0).any():
-        grids["Oracle"] = {"": database.truth}
-
     frames = []
-    for name, by_setting in grids.items():
+    for name, method in {"ORI": database.given, **methods, **controls(database)}.items():
+        found = method(database.X.copy(), database.given.copy()) if callable(method) else method
+        if callable(method) and isinstance(found, str):
+            raise InputError(f"{name} must return names or scores, not text")
+        grid = found if isinstance(found, Mapping) else {"": found}
+        if not grid:
+            raise InputError(f"{name} must return at least one setting")
+        ranked = {str(key): ranks(database, one, K, method=name) for key, one in grid.items()}
         for k in K:
-            ranked = {setting: ranks(database, labels, k) for setting, labels in by_setting.items()}
-            for repeat, (best, test) in enumerate(cross_validate(ranked, repeats, seed)):
+            at_k = {setting: by_k[k] for setting, by_k in ranked.items()}
+            for repeat, (best, test) in enumerate(cross_validate(at_k, repeats, seed)):
                 where = {"method": name, "K": k, "repeat": repeat, "setting": best}
-                frames.append(outcomes(database, ranked[best], **where).iloc[test])
+                frames.append(outcomes(database, at_k[best], **where).iloc[test])
     return pd.concat(frames, ignore_index=True)
-
-
-def _checked(labels: ArrayLike, database: Database, method: str) -> np.ndarray:
-    y, n, m = np.asarray(labels), len(database.X), len(database.names)
-    if y.shape != (n,) or not np.isin(y, np.arange(-1, m)).all():
-        raise InputError(f"{method} must return {n} whole numbers from -1 (no name) to {m - 1}")
-    return y.astype(int)
 
 
 def cross_validate(
@@ -103,12 +117,17 @@ def over_draws(
     """``run(features, seed)`` for each kind of features and draw of the crawl, joined."""
     if draws < 1:
         raise InputError(f"draws must be at least 1, not {draws}")
-    frames = [
-        run(name, seed + draw).assign(features=name, draw=draw)
-        for name in features
-        for draw in range(draws)
-    ]
+    frames = []
+    for name, draw in product(features, range(draws)):
+        with busy(f"{name}, draw {draw + 1} of {draws}"):
+            frames.append(run(name, seed + draw).assign(features=name, draw=draw))
     return pd.concat(frames, ignore_index=True)
+
+
+def fixed_draws(results: pd.DataFrame) -> pd.DataFrame:
+    """Count the draws as further splits, so that intervals cover the choice of people alone."""
+    repeat = results.groupby(["draw", "repeat"]).ngroup().to_numpy()
+    return results.assign(repeat=repeat).drop(columns="draw").reset_index(drop=True)
 
 
 def hits(results: pd.DataFrame, method: str, T: int = 1, **levels: object) -> pd.Series:

@@ -23,13 +23,13 @@ PAPER = pd.DataFrame(
     for t, rate in enumerate(rates, start=1)
 ).dropna()
 
-
-def difference(first: tuple[str, int, int], second: tuple[str, int, int]) -> float | None:
-    """One published (method, K, T) less another; None unless both are published."""
-    rates = PAPER.set_index(["method", "K", "T"])["paper"].to_dict()
-    return rates[first] - rates[second] if first in rates and second in rates else None
-
-
-GAINS = {T: gain for T in range(1, 11) if (gain := difference(("ULR", 40, T), ("ORI", 40, T)))}
+RATES = PAPER.set_index(["method", "K", "T"])["paper"].to_dict()
+"""The same, by (method, K, T)."""
+GAINS = {T: RATES["ULR", 40, T] - RATES["ORI", 40, T] for T in (1, 2, 3, 4, 5, 10)}
 """ULR's gain on ORI at each T for which both are published."""
-GAIN = GAINS[1]
+GAIN, LEVEL = GAINS[1], RATES["ORI", 40, 1]
+
+
+def published_K(K: int, papers_K: int) -> int:
+    """The K of Table 2 that is nearest to ours in proportion, where `papers_K` stands for 40."""
+    return min((5, 10, 20, 40), key=lambda k: abs(np.log(k / 40 * papers_K / K)))

@@ -83,7 +83,8 @@ def by_size(
             instance = gaussian_instance(m, per_name, seed + repeat)
             for algorithm, iterations in TABLE_3.items():
                 time = seconds(instance, algorithm, iterations, **options)
-                rows.append({"V": m * m * per_name, "algorithm": algorithm, "seconds": time})
+                where = {"repeat": repeat, "V": m * m * per_name, "algorithm": algorithm}
+                rows.append(where | {"seconds": time})
     return pd.DataFrame(rows)
 
 

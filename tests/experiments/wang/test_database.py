@@ -1,11 +1,9 @@
-import cv2
 import numpy as np
 import pytest
 
 from experiments.datasets import web16_labels
-from experiments.wang.copies import likeness
 from experiments.wang.database import simulate
-from experiments.wang.web16 import split
+from experiments.wang.real_crawls import crawl_of, model_labels
 from facelib.errors import InputError
 
 
@@ -43,18 +41,19 @@ def test_strangers_stop_at_the_people_on_offer(people):
     assert (simulate(*people, n_names=999, swapped=0, strangers=0.4).truth >= 0).all()
 
 
-def test_a_cropped_mirrored_copy_is_more_alike_than_another_photo_of_the_person(orl):
-    photo, other = (cv2.imread(str(path))[15:107] for path in orl.paths[:2])
-    copy = cv2.resize(photo[3:-3, 5:-1][:, ::-1], (60, 60)) // 2 + 40
-    photo, other, copy = (cv2.imencode(".jpg", one)[1].tobytes() for one in (photo, other, copy))
-    assert likeness(photo, copy) > 0.9 > likeness(photo, other)
+def test_model_labels_tell_owners_from_misfiled_faces_and_strangers():
+    rng = np.random.default_rng(0)
+    person = np.array([0] * 9 + [1, 2, 2] + [1] * 9 + [3])
+    X = np.eye(64)[person] + 0.05 * rng.normal(size=(22, 64))
+    labels = model_labels(X / np.linalg.norm(X, axis=1)[:, None], np.repeat(["a", "b"], [12, 10]))
+    assert labels.tolist() == np.array(["a", "b", "other", "other"])[person].tolist()
 
 
 def test_web16_is_split_at_random_and_not_by_its_numbers(web16):
     labels = web16_labels()
     name = labels["photo"][0].split("/")[0]
     photos = web16.take(np.flatnonzero(web16.names == name)[:16])
-    first, second = (split(photos, labels, "sface", 8, seed)[0] for seed in (0, 1))
+    first, second = (crawl_of(photos, labels, "sface")(8, seed) for seed in (0, 1))
     assert not set(first.photos) & set(first.query_photos)
     assert first.photos.max() > first.query_photos.min()
     assert set(first.photos) != set(second.photos) and len(set(first.photos)) <= 8

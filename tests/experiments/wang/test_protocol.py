@@ -5,21 +5,29 @@ from unittest.mock import Mock
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from scipy.spatial.distance import cdist
+from sklearn.neighbors import KNeighborsClassifier
 
 from experiments.wang import claims, tables
 from experiments.wang.database import Database, simulate
-from experiments.wang.gains import gains, on_grid, surface
-from experiments.wang.methods import EXTENSION, standard_methods
-from experiments.wang.protocol import compare, cross_validate, effect, hits, over_draws, ranks
-from experiments.wang.published import PAPER
+from experiments.wang.grid import on_grid, surface
+from experiments.wang.methods import EXTENSION, OPTIMUM, standard_methods
+from experiments.wang.protocol import (
+    compare,
+    cross_validate,
+    effect,
+    fixed_draws,
+    hits,
+    over_draws,
+    ranks,
+)
+from experiments.wang.published import PAPER, published_K
 from facelib.errors import InputError
 
 ON_ORI = [
-    "ULR beats ORI at T = 1",
     "ULR gains about 17 points on ORI at T = 1",
     "ULR beats ORI at every T",
-    "ULR's gain is largest at small T",
     "ULR beats ORI at every K",
     "ULR beats ORI at every database size",
     "ULR gains on ORI for every α and β",
@@ -38,10 +46,31 @@ def test_ranks_match_counting_by_hand(kept):
     database = Database.of(rng.normal(size=(900, 4)), names, rng.normal(size=(40, 4)), names[:40])
     labels = np.where(rng.random(900) < kept, names, -1)
     order = cdist(database.queries, database.X).argsort(axis=1)
-    for rank, faces, answer in zip(ranks(database, labels, 7), order, names, strict=False):
+    for rank, faces, answer in zip(ranks(database, labels, [7])[7], order, names, strict=False):
         voters = [name for name in labels[faces] if name >= 0][:7]
         elected = [name for name, _ in Counter(voters).most_common()]
         assert rank == (elected.index(answer) + 1 if answer in elected else 11)
+
+
+def test_a_classifier_is_ranked_as_the_same_vote_would_be(database):
+    nearest = KNeighborsClassifier(1).fit(database.X, database.given)
+    found = ranks(database, nearest, [9])[9]
+    np.testing.assert_array_equal(found, ranks(database, database.given, [1])[1])
+    assert set(found) == {1, 11}
+
+
+def test_ulr_at_the_papers_parameters_is_the_annotators(database):
+    (scores,) = standard_methods([0.3], [0.1])["ULR"](database.X, database.given).values()
+    ours, its = (ranks(database, how, [3], "scores")[3] for how in (scores, "ulr"))
+    np.testing.assert_array_equal(ours, its)
+
+
+def test_a_name_that_no_face_is_given_is_a_miss_and_shifts_no_other(database):
+    part = database.take(database.given != 0)
+    assert part.names[-1] == database.names[0]
+    assert (part.names[part.answers] == database.names[database.answers]).all()
+    rank = ranks(part, part.truth, [3])[3]
+    assert (rank[database.answers == 0] == 11).all() and (rank[database.answers > 0] == 1).all()
 
 
 def test_tuning_on_one_half_cannot_flatter_the_other():
@@ -53,19 +82,20 @@ def test_tuning_on_one_half_cannot_flatter_the_other():
 
 
 def test_every_method_beats_the_given_labels_on_separate_people(database):
-    results = compare(database, [3], standard_methods([0.3], [0.1, 100]), repeats=4)
+    results = compare(database, [3], standard_methods([0.3], [0.1, 100], solved=True), repeats=4)
     rate = tables.gains(results, ["K"]).set_index("method")["hit rate"]
-    assert list(rate.index) == ["ORI", "CL", "MKM", "ULR", EXTENSION, "Oracle"]
+    assert list(rate.index) == ["ORI", "CL", "MKM", "ULR", OPTIMUM, EXTENSION, "Oracle"]
     assert rate.drop("ORI").min() > rate["ORI"] + 0.15
     assert set(results.loc[results["method"] == "ULR", "setting"]) == {"alpha 0.3, beta 0.1"}
 
 
-def test_gains_stop_when_the_given_labels_rule(database):
-    settings = [{"alpha": 0.3, "beta": 0.1}, {"alpha": 1e4, "beta": 1e3}]
-    table = gains(database, [3], settings)
-    assert table["room"][0] >= table["gain"][0] > 0.15 and table["gain"][1] == 0
-    cells = surface(on_grid(database, [3], settings).assign(features="", draw=0))
-    np.testing.assert_allclose(cells[["gain", "room"]], table[["gain", "room"]])
+def test_the_grid_stops_early_everywhere_and_sets_the_optimum_beside_it(database):
+    results = on_grid(database, [3], [0.3, 1e4], [0, 0.1, 1e3], solved=True)
+    cells = surface(results.assign(features="", draw=0)).set_index(["method", "alpha", "beta"])
+    gain = cells["gain"]
+    assert min(gain["ULR", 0.3, 0.1], gain["ULR", 0.3, 0], gain[OPTIMUM, 0.3, 0.1]) > 0.15
+    assert gain["ULR", 1e4, 1e3] == pytest.approx(0) and (OPTIMUM, 0.3, 0) not in gain
+    assert cells["names per face"]["ULR", 0.3, 0] > cells["names per face"]["ULR", 0.3, 0.1]
 
 
 def test_own_embeddings_and_an_own_method_stand_beside_ulr(database):
@@ -87,22 +117,21 @@ def test_own_embeddings_and_an_own_method_stand_beside_ulr(database):
 
     methods = {"spoiler": spoiler} | standard_methods([0.3], [0.1], baselines=False)
     results = compare(own, [3], methods | {"mine": tuned}).assign(features="my model")
-    row = tables.by_method(results, ["features"], "my photos").loc["my photos", "my model"]
     usual = compare(database, [3], standard_methods([0.3], [0.1], baselines=False))
     assert hits(results, "ULR").equals(hits(usual, "ULR"))
-    assert row["mine"] == row["Oracle"] != row["ORI"]
     ori, ulr, oracle = (hits(results, name).mean() for name in ("ORI", "ULR", "Oracle"))
-    assert row[tables.SHARE] == pytest.approx((ulr - ori) / (oracle - ori), abs=0.005)
-    table = tables.by_length(results, ["features"], "my photos")["T = 1"]
-    assert table["my photos", "my model", "mine"] == row["mine"]
-    assert table["the paper's crawl", "the paper's GIST", "ULR"] == "0.715"
+    share = tables.gains(results, ["features"]).set_index("method")["share of the room"]
+    assert share["mine"] == 1
+    assert share["ULR"] == pytest.approx((ulr - ori) / (oracle - ori), abs=0.005)
+    table = tables.beside_paper(results, ["method"], {3: 40}).set_index("method")
+    ours, paper = table.loc["ULR"].iloc[:2]
+    assert ours.startswith(f"{ulr:.3f}") and paper == "0.715"
 
 
 def test_without_the_truth_there_is_no_oracle(database):
     own = Database.of(database.X, database.given, database.queries, database.answers)
     results = compare(own, [3], standard_methods([0.3], [0.1], baselines=False))
     assert list(tables.gains(results, ["K"])["method"]) == ["ORI", "ULR", EXTENSION]
-    assert "Oracle" not in tables.by_method(results, ["K"], "mine")
 
 
 @pytest.mark.parametrize("wrong", [lambda y: y[1:], lambda y: y + 1, lambda y: y / 7, str])
@@ -116,6 +145,9 @@ def test_a_method_that_returns_no_labels_is_named(database, wrong):
     [
         ({"given": ["a", None, "b"]}, "given must hold a name"),
         ({"given": ["a", np.nan, "b"]}, "given must hold a name"),
+        ({"given": [0, -1, 1]}, "given must hold a name"),
+        ({"given": list("aaa")}, "at least two names"),
+        ({"queries": np.eye(2)}, "queries has 2 columns, but X has 3"),
         ({"answers": ["a"]}, "answers must hold a name"),
         ({"answers": ["a", "c"]}, "'c', which no face is given"),
         ({"truth": [0, 0, 1]}, "none of the given names"),
@@ -138,9 +170,37 @@ def test_intervals_widen_when_crawls_differ(database):
         for rows in (results.query("draw == 0"), results)
     )
     assert first.low > 0 > both.low
+    fixed = fixed_draws(results)
+    over_people = effect(hits(fixed, "Oracle") - hits(fixed, "ORI"))
+    assert over_people.mean == pytest.approx(both.mean) and over_people.low > 0
 
 
-@pytest.mark.parametrize(("swapped", "blur"), [(0.0, 0), (0.15, 0), (0.6, 0), (0.6, 2)])
+def test_the_ranking_weighs_crawls_equally_and_has_students_interval_over_people():
+    rng = np.random.default_rng(0)
+
+    def crawl(name, people, rates):
+        person = [f"{name}{i}" for i in range(people)]
+        about = {"features": "any", "crawl": name, "person": person}
+        return pd.concat(
+            pd.DataFrame(about | {"method": method, "rank": 1 + (rng.random(people) > rate)})
+            for method, rate in rates.items()
+        )
+
+    small = crawl("a", 40, {"ORI": 0.2, "mine": 0.9, "Oracle": 1})
+    large = crawl("b", 400, {"ORI": 0.6, "mine": 0.5})
+    table = tables.ranking(pd.concat([small, large])).set_index("method")
+    mine = [100.0 * (rows.query("method == 'mine'")["rank"] == 1) for rows in (small, large)]
+    assert list(table.index) == ["mine", "ORI"]
+    assert table["hit rate"]["mine"].startswith(f"{(mine[0].mean() + mine[1].mean()) / 2:.1f}")
+    low, high = stats.ttest_1samp(mine[0], 0).confidence_interval()
+    assert tables.ranking(small)["hit rate"][1].endswith(f"[{low:.1f},\xa0{high:.1f}]")
+
+
+def test_our_k_is_set_beside_the_papers_in_proportion():
+    assert [published_K(k, 20) for k in (3, 5, 10, 20, 99)] == [5, 10, 20, 40, 40]
+
+
+@pytest.mark.parametrize(("swapped", "blur"), [(0.15, 0), (0.6, 0), (0.6, 2)])
 def test_through_the_protocol_the_oracle_never_fails_and_ori_never_passes(people, swapped, blur):
     corpus, X = people
     X = X + blur * np.random.default_rng(0).normal(size=X.shape)
@@ -148,17 +208,17 @@ def test_through_the_protocol_the_oracle_never_fails_and_ori_never_passes(people
     def verdicts(labels):
         def trial(_, seed):
             whole = simulate(corpus, X, n_names=6, swapped=swapped, strangers=0.1, seed=seed)
-            return pd.concat(
-                compare(
-                    db, [3, 9], {"ULR": lambda X, y, db=db: getattr(db, labels)}, repeats=2
-                ).assign(share=share, alpha=0.3, beta=0.1, **{"names per face": 1})
-                for share, db in {0.5: whole.top(0.5), 1: whole}.items()
-            )
+            frames = []
+            for share, db in {0.5: whole.top(0.5), 1: whole}.items():
+                methods = dict.fromkeys(["CL", "MKM", "ULR"], getattr(db, labels))
+                frames.append(compare(db, [3, 9], methods, repeats=2).assign(share=share))
+            return pd.concat(frames)
 
-        rows = over_draws(trial, ["any"], 0, 3)
+        rows = over_draws(trial, ["any"], 0, 3).assign(alpha=0.3, beta=0.1, sigma=1, seconds=1)
+        rows[["names per face", "largest name"]] = 1
         found = [
             *claims.hit_rate(rows.query("K == 3 and share == 1")),
-            *claims.retrieved_faces(rows.query("share == 1")),
+            *claims.retrieved_faces(rows.query("share == 1"), {3: 5, 9: 40}),
             *claims.database_size(rows.query("K == 3")),
             *claims.sensitivity(rows.query("K == 3 and share == 1")),
         ]
@@ -168,19 +228,30 @@ def test_through_the_protocol_the_oracle_never_fails_and_ori_never_passes(people
     oracle, ori = verdicts("truth"), verdicts("given")
     assert "not reproduced" not in oracle and "reproduced" not in ori
     if (swapped, blur) == (0.6, 0):
-        assert oracle[:2] == ["reproduced"] * 2 and ori[:2] == ["not reproduced"] * 2
+        assert (oracle[0], ori[0]) == ("reproduced", "not reproduced")
 
 
-def test_the_papers_own_table_passes_its_claims_with_its_own_features():
+def table_1(**renamed):
+    """Results with the paper's own hit rates."""
     table = PAPER.query("K == 40").pivot(index="T", columns="method", values="paper").interpolate()
     luck = np.random.default_rng(0).random(4000)
     queries = pd.DataFrame({"query": range(4000), "person": np.arange(4000) % 80})
     rank = {name: 1 + (luck[:, None] > rates.to_numpy()).sum(1) for name, rates in table.items()}
-    paper = pd.concat(queries.assign(method=m, rank=r) for m, r in (rank | {"Oracle": 1}).items())
-    swapped = paper.replace({"method": {"ULR": "ORI", "ORI": "ULR"}})
-    results = pd.concat([swapped.assign(features="gist"), paper.assign(features="gist-plain")])
-    nb = Mock()
-    claims.report(nb, results, claims.hit_rate, data="data", see=[])
-    words = [call.kwargs["holds"].word for call in nb.claim.call_args_list]
-    assert words == ["reproduced"] * 5 + ["not comparable"] * 2
-    assert nb.table.call_args.args[1]["gist"].iloc[:4].str.startswith("not reproduced").all()
+    rank |= {"Oracle": 1} | {name: rank[source] for name, source in renamed.items()}
+    return pd.concat(queries.assign(method=name, rank=one) for name, one in rank.items())
+
+
+def test_the_papers_own_table_passes_its_claims_and_only_a_difference_gets_a_cause():
+    def reported(results):
+        nb = Mock()
+        claims.report(nb, claims.hit_rate(results, "the cause"), data="data", see=[])
+        return [(call.kwargs["holds"].word, call.kwargs["why"]) for call in nb.claim.call_args_list]
+
+    assert reported(table_1()) == [("reproduced", "")] * 5
+    assert reported(table_1(ULR="MKM"))[0] == ("not reproduced", "the cause")
+
+
+def test_an_impure_graph_is_blamed_only_if_a_purer_one_gains_more():
+    results = pd.concat([table_1(ULR="ORI").assign(features="a"), table_1().assign(features="b")])
+    assert "only 30%" in claims.impure_graph(results, pd.Series({"a": 0.3, "b": 0.9}), "a")
+    assert claims.impure_graph(results, pd.Series({"a": 0.9, "b": 0.3}), "b") == claims.UNKNOWN

@@ -30,11 +30,12 @@ _FIND_FACES = "import sys, facelib; facelib.find_faces(sys.argv[1:])"
 def measure(sizes: Sizes) -> Record:
     """Whole processes with cold caches, start of Python included, and then the steps alone."""
     lfw, biographies = datasets.lfw(), max(1, sizes.photos // 20)
+    others = min(10, biographies)  # Compressing them would take most of a quick run.
     with tempfile.TemporaryDirectory() as work:
         folder = Path(work)
         os.environ.update(FACELIB_MODELS=str(SFace().detector.parent), FACELIB_CACHE=work)
-        small = simulated_dump(folder / "small.zim", lfw, biographies)
-        large = simulated_dump(folder / "large.zim", lfw, 10 * biographies)
+        small = simulated_dump(folder / "small.zim", lfw, biographies, others=others)
+        large = simulated_dump(folder / "large.zim", lfw, 10 * biographies, others=others)
         return {
             "small": _run(_MINE, small.path, folder / "small") | _size(small),
             "large": _run(_MINE, large.path, folder / "large") | _size(large),

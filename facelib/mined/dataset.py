@@ -44,12 +44,12 @@ class MinedDataset:
         table = read_csv(path, COLUMNS)
         for column, kind in _TYPES.items():
             numbers = pd.to_numeric(table[column].str.replace(",", "."), errors="coerce")
-            wrong = ~numbers.isin([0, 1]) if column == "is_subject" else numbers.isna()
-            if wrong.any():
-                line, wanted = wrong.idxmax(), "0 or 1" if column == "is_subject" else "a number"
-                cell = table[column][line]
-                raise InputError(f"{path}, line {line}: {column} must be {wanted}, not {cell!r}")
+            if column == "is_subject":
+                _check_cells(path, table[column], numbers.isin([0, 1]), "0 or 1")
+            _check_cells(path, table[column], np.isfinite(numbers), "a number")
             table[column] = numbers.astype(kind)
+        table["pose"] = table["pose"].str.lower()
+        _check_cells(path, table["pose"], table["pose"].isin(POSES), " or ".join(POSES))
         return table.reset_index(drop=True)
 
     @cached_property
@@ -107,3 +107,9 @@ class MinedDataset:
 def check_count(argument: str, value: object) -> None:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
         raise InputError(f"`{argument}` must be a whole number above 0, not {value!r}")
+
+
+def _check_cells(path: Path, cells: pd.Series, right: pd.Series, wanted: str) -> None:
+    if not right.all():
+        line = right.idxmin()
+        raise InputError(f"{path}, line {line}: {cells.name} must be {wanted}, not {cells[line]!r}")

@@ -160,6 +160,15 @@ def test_a_complete_data_set_is_opened_and_keeps_the_users_edits(copy, wiki_dump
     assert str(copy / table.file[wrong]) not in {*pairs["first"], *pairs["second"]}
 
 
+@pytest.mark.parametrize("column", ["is_subject", "pose", "x"])
+def test_a_wrong_cell_is_named(copy, column):
+    table = pd.read_csv(copy / "faces.csv", dtype=str)
+    table.loc[1, column] = "maybe"
+    table.to_csv(copy / "faces.csv", index=False)
+    with pytest.raises(InputError, match=f"line 3: {column} must be .*, not 'maybe'"):
+        MinedDataset(copy).pairs(4)
+
+
 def test_other_settings_sources_and_folders_are_refused(copy, wiki_dump, dump, photo, tmp_path):
     before = contents(copy)
     with pytest.raises(InputError, match="`min_size` was 40, and is now 30"):

@@ -86,10 +86,10 @@ def test_out_must_be_ours(gallery, photos, facelib):
         assert "not an earlier export" in facelib("export", gallery, "--out", folder, code=2).err
 
 
-def test_an_export_that_was_cleaned_is_not_exported_over(gallery, out, facelib):
+def test_an_export_that_was_cleaned_is_not_exported_over(gallery, features, out, facelib):
     facelib("export", gallery, "--out", out, "--as", "photos")
-    facelib("clean", out, "--out", gallery)
-    assert "own photos" in facelib("export", gallery, "--out", out, code=2).err
+    facelib("clean", out, "--out", second := gallery.with_name("second"), "--features", features)
+    assert "own photos" in facelib("export", second, "--out", out, code=2).err
 
 
 def test_moved_or_changed_photos(gallery, photos, out, facelib, tmp_path):

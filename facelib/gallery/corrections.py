@@ -26,6 +26,7 @@ _LEAST_OVERLAP = 0.35
 def read_corrections(source: files.Table) -> pd.DataFrame:
     """Checked rows of any format, indexed by line, with the user's own columns after ours."""
     rows, where = files.read_table(source, FORMAT_1_COLUMNS, "corrections")
+    rows = rows.rename(columns={c.replace("_", " "): c for c in COLUMNS if c not in rows})
     rows = rows.reindex(columns=list(dict.fromkeys([*COLUMNS, *rows])), fill_value="")
     rows = rows.astype(object)
     rows["sha256"] = np.array([text.lower() for text in rows["sha256"]], object)

@@ -14,7 +14,7 @@ from facelib.gallery.state import State
 def review(state: State) -> Any:
     """Faces travel in messages and not in the widget's state, so a saved notebook holds none."""
     widget = _widget_class()(
-        page=render_page(state.last, "live"),
+        page=render_page(state.current(), "live"),
         folder=state.folder.as_uri(),
         identity=uuid.uuid4().hex,
     )

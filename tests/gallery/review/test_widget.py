@@ -164,8 +164,9 @@ def test_decisions_and_pictures_do_not_wait_for_a_run(known, ask):
     assert "layout" not in news and len(json.loads(news["answers"])["log"]) == 2
 
 
-def test_looking_at_the_review_keeps_the_last_changes(known, ask):
+def test_looking_at_the_review_keeps_the_last_changes(known, session_of):
     changes = known.correct(known.faces[:1], "")
+    ask = session_of(known)
     digests = ask("open").get(timeout=30)["result"]["digests"]
     assert ask("news", known=digests).get(timeout=30)["result"] == {
         "digests": digests,

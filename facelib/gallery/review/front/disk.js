@@ -34,7 +34,7 @@ const host = {
     }
     const waiting = standing.filter((row) => row.waits).length;
     const done = `${count(standing.length - waiting, "decision")} applied`;
-    const rest = `${number(pending.length)} waiting in this browser until you save and apply them`;
+    const rest = `${number(pending.length)} waiting in this browser`;
     showState(`${done}, ${pending.length ? rest : "none waiting"}.`);
   },
 

@@ -23,9 +23,11 @@ class Pool:
     people: np.ndarray
     rows: np.ndarray
     """Each face's index in the whole set."""
+    scores: np.ndarray
+    """The detector's."""
 
     def take(self, rows: np.ndarray) -> Self:
-        return type(self)(self.X[rows], self.people[rows], self.rows[rows])
+        return type(self)(self.X[rows], self.people[rows], self.rows[rows], self.scores[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +38,14 @@ class Trial:
     given: np.ndarray
     truth: np.ndarray
     photos: np.ndarray
+    scores: np.ndarray
+    """The detector's."""
 
-    def plus(self, X: np.ndarray, given: np.ndarray, truth: np.ndarray) -> Self:
-        photos = self.photos.max() + 1 + np.arange(len(X))
-        parts = (self.X, X), (self.given, given), (self.truth, truth), (self.photos, photos)
-        return type(self)(*map(np.concatenate, parts))
+    def plus(self, faces: Pool, given: np.ndarray, truth: np.ndarray) -> Self:
+        """With these faces too, each in a photo of its own."""
+        photos = self.photos.max() + 1 + np.arange(len(given))
+        parts = (self.X, faces.X), (self.given, given), (self.truth, truth), (self.photos, photos)
+        return type(self)(*map(np.concatenate, [*parts, (self.scores, faces.scores)]))
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,8 @@ def split_people(faces: FaceSet) -> tuple[Pool, Pool]:
     test = np.array([zlib.crc32(name.encode()) % 2 == 1 for name in faces.names])
     right = np.array([path.stem not in LFW_ERRATA for path in faces.photos.paths])
     right &= ~np.isin(faces.names, _MIXED_FOLDERS)
-    pool = Pool(faces.X, faces.names, np.arange(len(test)))
+    scores = np.concatenate([face.scores for face in faces.faces])
+    pool = Pool(faces.X, faces.names, np.arange(len(test)), scores)
     return pool.take(right & ~test), pool.take(right & test)
 
 
@@ -77,7 +83,8 @@ def draw(
         pool.people, np.concatenate(listed), swapped=swapped, strangers=strangers, seed=seed
     )
     photos = np.arange(len(crawl.rows))
-    return Trial(pool.X[crawl.rows], crawl.given, crawl.truth, photos), crawl.rows
+    faces = pool.take(crawl.rows)
+    return Trial(faces.X, crawl.given, crawl.truth, photos, faces.scores), crawl.rows
 
 
 def ordinary(
@@ -109,7 +116,8 @@ def copied_stranger(pool: Pool, size: Size, seed: int) -> Trial:
     spread = 0.25 * rng.integers(2, size=(len(chosen), 1)) / np.sqrt(trial.X.shape[1])
     X = trial.X[chosen] + spread * rng.normal(size=trial.X[chosen].shape)
     X /= np.linalg.norm(X, axis=1, keepdims=True)
-    return trial.plus(X.astype(trial.X.dtype), trial.given[chosen], trial.truth[chosen])
+    copies = Pool(X.astype(trial.X.dtype), trial.truth[chosen], chosen, trial.scores[chosen])
+    return trial.plus(copies, trial.given[chosen], trial.truth[chosen])
 
 
 def outnumbered(pool: Pool, size: Size, seed: int) -> Trial:
@@ -125,7 +133,7 @@ def outnumbered(pool: Pool, size: Size, seed: int) -> Trial:
     listed += [album[~np.isin(album, away)][: size.most] for album in albums[third:]]
     trial = draw(pool, listed, rng, 0.15, 0.4)[0]
     given = np.repeat([pool.people[host[0]] for host, _ in visits], visit).astype(pool.people.dtype)
-    return trial.plus(pool.X[away], given, pool.people[away])
+    return trial.plus(pool.take(away), given, pool.people[away])
 
 
 def collages(pool: Pool, size: Size, seed: int) -> Trial:
@@ -144,7 +152,7 @@ def collages(pool: Pool, size: Size, seed: int) -> Trial:
     trial = draw(pool.take(others), listed, rng, 0.15, 0.4)[0]
     place = pd.Series(trial.given).groupby(trial.given).cumcount().to_numpy()
     given = np.repeat(pool.people[[host[0] for host in hosts]], size.fewest)
-    trial = trial.plus(pool.X[np.ravel(guests)], given, np.full(len(given), ""))
+    trial = trial.plus(pool.take(np.ravel(guests)), given, np.full(len(given), ""))
     sheet = np.append(np.where(place % 2, 1 + place // 8, -1 - place), np.zeros(len(given)))
     return replace(trial, photos=pd.factorize(pd.MultiIndex.from_arrays([trial.given, sheet]))[0])
 
@@ -162,6 +170,8 @@ CASES = {
     "collages": collages,
     "clean folders": clean_folders,
 }
+TRAPS = ["copied stranger", "outnumbered", "collages"]
+"""The cases that were built so that counting faces gives the wrong owner."""
 
 
 def small_folders(pool: Pool, size: Size, seed: int) -> Trial:
@@ -196,7 +206,7 @@ def among_actors(actors: Pool, seed: int) -> Trial:
     rows = np.concatenate([*companions, rng.permutation(rest)[: sum(halves)]])
     counts = [*map(len, companions), *halves]
     given = np.repeat(np.tile(actors.people[[album[0] for album in listed]], 2), counts)
-    return trial.plus(actors.X[rows], given[: len(rows)], np.full(len(rows), ""))
+    return trial.plus(actors.take(rows), given[: len(rows)], np.full(len(rows), ""))
 
 
 def actors_among_others(actors: Pool, others: Pool, seed: int) -> Trial:
@@ -206,7 +216,8 @@ def actors_among_others(actors: Pool, others: Pool, seed: int) -> Trial:
     X, people = np.vstack([actors.X, others.X]), np.append(actors.people, others.people)
     listed = [album[: rng.integers(30, 90)] for album in albums]
     offered = np.concatenate([*listed, np.arange(len(actors.X), len(X))])
-    pool = Pool(X[offered], people[offered], offered)
+    scores = np.append(actors.scores, others.scores)
+    pool = Pool(X[offered], people[offered], offered, scores[offered])
     return draw(pool, [np.arange(sum(map(len, listed)))], rng, 0.15, rng.uniform(0.15, 0.4))[0]
 
 

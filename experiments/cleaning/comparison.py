@@ -1,10 +1,7 @@
 """The protocol: peers are tuned case by case on validation crawls, then all are tested."""
 
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
 from functools import partial
-from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -12,35 +9,17 @@ import pandas as pd
 from experiments.cleaning import cases
 from experiments.cleaning.cases import Pool, Size, Trial, split_people
 from experiments.cleaning.peers import PEERS
-from experiments.cleaning.scores import log_loss, score
+from experiments.cleaning.scores import score
 from experiments.cleaning.spoiled import blurred_cases, in_sunglasses
 from experiments.datasets import PhotoSet, actors60, lfw
 from experiments.features import named_faces
-from facelib.clean.copies import distinct_views
-from facelib.clean.hard_views import learn_hardness
-from facelib.clean.labels import DOUBTFUL_BELOW, clean_labels
+from facelib.clean.labels import clean_labels
 from facelib.clean.naming import name_faces
 
 OURS = "facelib"
 VALIDATION, TEST = 0, 1
 Makers = dict[str, Callable[[int], Trial]]
 Trials = dict[tuple[str, int], Trial]
-
-# What to overwrite in `facelib.clean` to take each part out.
-_PARTS: dict[str, dict[str, Any]] = {
-    "nothing": {},
-    "copies count once": {"survey.distinct_views": lambda Z, _, known: distinct_views(Z, 2, known)},
-    "names compete for people": {"owners.ROUNDS": 1},
-    "faces move to likelier people": {"membership.MOVES": 0},
-    "a view may be hard": {"membership.likeliest_odds": lambda *_: -50},
-    "hardness is learnt": {
-        "membership.learn_hardness": lambda *a: (learn_hardness(*a)[0], np.zeros(len(a[0])))
-    },
-    "likeness to those seen once": {"membership._likeness_to_one_offs": lambda *_: None},
-    "a group may be another look": {"owners.likeliest_odds": lambda *_: -50},
-    "doubts are calibrated": {"answers._calibrated": lambda probability, _: probability},
-    "which faces share a photo": {},
-}
 
 
 def simulated(
@@ -105,33 +84,18 @@ def tune_peers(validation: Trials) -> pd.DataFrame:
     return middle.reset_index()
 
 
-def our_scores(trials: Trials, *, photos: bool = True) -> pd.DataFrame:
-    rows = []
-    for (case, seed), trial in trials.items():
-        cleaned = clean_labels(trial.X, trial.given, trial.photos if photos else None)
-        about = {"case": case, "seed": seed, "method": OURS}
-        unnoticed = (cleaned.labels != trial.truth) & (cleaned.confidence >= DOUBTFUL_BELOW)
-        doubts = {"sure errors": unnoticed.sum(), "log loss": log_loss(cleaned, trial.truth)}
-        rows.append(about | score(cleaned.labels, trial.truth) | doubts)
-    return pd.DataFrame(rows)
+def our_scores(trials: Trials) -> pd.DataFrame:
+    """The cleaner gets what the peers get: the features, the given names and the photos."""
+    return pd.DataFrame(
+        {"case": case, "seed": seed, "method": OURS}
+        | score(clean_labels(trial.X, trial.given, trial.photos).labels, trial.truth)
+        for (case, seed), trial in trials.items()
+    )
 
 
 def compare(test: Trials, settings: pd.DataFrame) -> pd.DataFrame:
     """One row for each case, seed and method."""
     return pd.concat([_peer_scores(test).merge(settings), our_scores(test)], ignore_index=True)
-
-
-def ablation(trials: Trials) -> pd.DataFrame:
-    """Errors in each case, and how well they were doubted, with each part taken out."""
-    rows = {}
-    for part, changes in _PARTS.items():
-        with ExitStack() as stack:
-            for target, value in changes.items():
-                stack.enter_context(patch(f"facelib.clean.{target}", value))
-            scores = our_scores(trials, photos=part != "which faces share a photo")
-        totals = scores[["errors", "sure errors", "log loss"]].sum().round().astype(int)
-        rows[part] = pd.concat([scores.groupby("case", sort=False)["errors"].sum(), totals])
-    return pd.DataFrame(rows).T.rename_axis("taken out").rename(columns={"errors": "total"})
 
 
 def naming(pool: Pool, size: Size, seeds: range) -> pd.DataFrame:

@@ -31,7 +31,8 @@ def web_trial(photos: PhotoSet, features: str) -> tuple[Trial, np.ndarray]:
         truth += names
     photo = np.repeat(np.arange(len(found)), [len(faces) for faces in found])
     X = np.vstack([faces.features for faces in found if len(faces)])
-    return Trial(X, photos.names[photo], np.array(truth), photo), np.array(missed, str)
+    scores = np.concatenate([faces.scores for faces in found])
+    return Trial(X, photos.names[photo], np.array(truth), photo, scores), np.array(missed, str)
 
 
 def on_labelled(

@@ -141,7 +141,7 @@ def _with_caution(survey: Survey, P: Table, filed: Table) -> tuple[Table, np.nda
     The risk is the errors to expect, per name changed: at a half, a change does no good. Also
     returns the faces that this gives back their name.
     """
-    if not survey.weakness:
+    if not (survey.weakness and survey.constants.caution):
         return P, np.zeros(P.shape[0], bool)
     given = best_names(P * filed + NEGLIGIBLE * filed)
     answer, best, _ = _best_two(P)
@@ -150,7 +150,8 @@ def _with_caution(survey: Survey, P: Table, filed: Table) -> tuple[Table, np.nda
     risk = survey.weakness * np.sum(1 - best + unnoticed) / max(changed.sum(), 1)
     # Where the features show next to nothing, so do the model's own doubts.
     assured = survey.scale.separation - LUCKY / len(survey.people)
-    risk = max(risk, np.interp(assured, BLIND, (1, 0)))
+    if survey.constants.blind:
+        risk = max(risk, np.interp(assured, BLIND, (1, 0)))
     least = P[np.arange(len(given)), given].clip(NEGLIGIBLE, LEVEL)
     favoured = expit(logit(least) - logit(NEGLIGIBLE) * (2 * risk) ** 2)
     P = _pulled(P, given, changed * LEVEL * (favoured - least) / (1 - least))

@@ -62,6 +62,48 @@ class Constants(NamedTuple):
     fading: float = 0.35
     """Doubts are raised to a power, which grows as this power of the rarity of hard views."""
 
+    # The rest are not tuned. They are here so that the ablation can take each mechanism out.
+    centred: bool = True
+    """Whether what all faces have in common is taken from each."""
+    refit: bool = True
+    """Whether the scale is fitted again without the copies that the first fit shows."""
+    copies: bool = True
+    """Whether faces that are far closer than one person's photos count once."""
+    folders_first: bool = True
+    """Whether groups form within folders before they form across them."""
+    mates: bool = True
+    """Whether a view is compared with a few of its folder, beside its neighbours."""
+    regroup: bool = True
+    """Whether whole groups are compared with their nearest groups."""
+    least_spread: float = 0.05
+    """The least share of its variance that averaging leaves to the cosine of two people."""
+    moves: int = 2
+    """How often views move to their likeliest person."""
+    respread: bool = True
+    """Whether the spread of one person's cosines is measured again on the groups."""
+    folder_prior: bool = True
+    """Whether a view is likelier to show the people of its own folder."""
+    fame: bool = True
+    """Whether people visit other folders as often as they are seen."""
+    count_visitors: bool = True
+    """Whether the share of visitors is counted in the crawl."""
+    likeness_to_one_offs: bool = True
+    """Whether a person who resembles many strangers needs more evidence."""
+    room_in_photo: bool = True
+    """Whether a person who is in the photo already needs more evidence."""
+    rounds: int = 25
+    """Of belief propagation between names and people."""
+    few_photos: bool = True
+    """Whether one or two photos leave a name's owner in doubt."""
+    looks: bool = True
+    """Whether a group may be another look of a name's owner."""
+    together: float = 0.1
+    """Each photo that shows two groups together multiplies the odds that they are one person."""
+    caution: bool = True
+    """Whether weak features draw faces back to their given names."""
+    blind: bool = True
+    """Whether features that show next to nothing change no name."""
+
 
 TUNED = Constants()
 
@@ -99,8 +141,6 @@ LEVEL = 0.6
 """A name stays undecided unless some person has it with this probability."""
 RIVAL = 0.6
 """A second person is reported from this share of the owner's photos."""
-TOGETHER = 0.1
-"""Each photo that shows two groups together multiplies the odds that they are one person."""
 STRANGERS_NAMED = 0.02
 """The share of new strangers that may get a name, on weak features."""
 APART = 1.5
@@ -121,10 +161,6 @@ NEIGHBOURS = 10
 """Of each face, in the graph."""
 CANDIDATES = 3
 """People to try from among a view's neighbours, and as many from its folder."""
-MOVES = 2
-"""How often views move to their likeliest person."""
-ROUNDS = 25
-"""Of belief propagation between names and people."""
 NEGLIGIBLE = 1e-7
 """A probability that is not worth storing."""
 IDENTICAL = 1 - 1e-6

@@ -86,7 +86,7 @@ def evidence(
         imagined = c.prior_faces * (size + c.prior_faces)
         likeness = (square - size + imagined * same_mean) / (size * (size - 1) + imagined)
         within += likeness * size / (a + b)
-        other_var *= max((square / size**2 - other_mean) / (1 - other_mean), 0.05)
+        other_var *= max((square / size**2 - other_mean) / (1 - other_mean), c.least_spread)
     same_var = same_sd**2 * (c.lasting + (1 - c.lasting) * (1 / a + 1 / b) / 2)
     gap = same_mean - other_mean
     look_mean, look_var = other_mean + c.look_mean * gap, (c.look_sd * gap) ** 2 + other_var

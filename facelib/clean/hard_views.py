@@ -38,7 +38,7 @@ def learn_hardness(
     expected = (Z @ weights.astype(Z.dtype)).astype(float)
     expected[rows] -= (fit - A @ weights) * leverage / (1 - leverage)
     spreads = curves._replace(same_sd=curves.same_sd * spread)
-    return spreads, c.hardness * (expected[rows].mean() - expected)
+    return spreads if c.respread else curves, c.hardness * (expected[rows].mean() - expected)
 
 
 def usual_share(curves: Curves, c: Constants) -> float:

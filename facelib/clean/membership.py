@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import log_expit, logsumexp, softmax
 
-from facelib.clean.constants import CANDIDATES, MOVES, NEGLIGIBLE, SAMPLE_EACH, Constants
+from facelib.clean.constants import CANDIDATES, NEGLIGIBLE, SAMPLE_EACH, Constants
 from facelib.clean.copies import Views, recurring
 from facelib.clean.evidence import Curves, Sets, compare
 from facelib.clean.hard_views import learn_hardness, likeliest_odds, usual_share
@@ -36,10 +36,10 @@ def settle(
     ``filed`` has a row for each face and name, with its view and photo.
     """
     rows = np.arange(len(people))
-    for move in range(MOVES + 1):
+    for move in range(c.moves + 1):
         sets = Sets.of(views.Z, people)
         candidates, probability, hardness, odds = _weigh(views, people, sets, filed, curves, c)
-        if move < MOVES:
+        if move < c.moves:
             people = recurring(candidates[rows, probability.argmax(axis=1)])
     candidates[:, 0] = alone = len(sets.sizes) + rows
     row, slot = np.nonzero(probability > NEGLIGIBLE)
@@ -59,7 +59,7 @@ def _weigh(
     candidates, prior, leaders = _candidates(views, people, sets.sizes, filed, c)
     share = usual_share(curves, c)
     curves, hardness = learn_hardness(views.Z, people, np.isin(people, leaders), sets, curves, c)
-    excess = _likeness_to_one_offs(views.Z, people < 0, sets, curves, c)
+    excess = _likeness_to_one_offs(views.Z, people < 0, sets, curves, c) * c.likeness_to_one_offs
     rows = np.repeat(np.arange(len(people)), candidates.shape[1])
     inside = (candidates == people[:, None]).ravel()
     *_, usual, hard = compare(
@@ -70,7 +70,8 @@ def _weigh(
     hard_odds = likeliest_odds(logsumexp(hard, 1), logsumexp(usual, 1), hardness, share)
     is_hard = hardness + hard_odds
     odds = np.logaddexp(usual + log_expit(-is_hard)[:, None], hard + log_expit(is_hard)[:, None])
-    odds += _room_in_photo(softmax(odds, axis=1), candidates, filed.iloc[views.first_face], c)
+    if c.room_in_photo:
+        odds += _room_in_photo(softmax(odds, axis=1), candidates, filed.iloc[views.first_face], c)
     return candidates, softmax(odds, axis=1), hardness, hard_odds
 
 
@@ -103,8 +104,10 @@ def _candidates(
     one_offs = (one_offs / (size + c.imagined)).clip(c.one_off_share)
     away = ~once & (np.append(best_names(counts.T), -1)[own] != folder)
     visitors = (np.sum(away / size) + c.visitor_share) / (np.sum(1 / size) + 1)
+    visitors = visitors if c.count_visitors else c.visitor_share
     # People visit other folders as often as they are seen, but one huge folder is no measure.
-    fame = np.minimum(np.append(sizes, 1), SAMPLE_EACH)
+    fame = np.minimum(np.append(sizes, 1), SAMPLE_EACH if c.fame else 1)
+    here, visitors = (here, visitors) if c.folder_prior else (0 * here, 1)
     prior = here / size[:, None] + visitors * (fame / fame.sum())[offered]
     leaders = residents[1:, 0][residents[1:, 0] >= 0]
     return candidates, np.log(mean @ prior) - np.log(mean @ one_offs)[:, None], leaders

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from facelib.clean.constants import FEW_PHOTOS, LEVEL, ROUNDS, TOGETHER, Constants
+from facelib.clean.constants import FEW_PHOTOS, LEVEL, Constants
 from facelib.clean.evidence import Curves, compare
 from facelib.clean.hard_views import likeliest_odds
 from facelib.clean.membership import Members
@@ -36,7 +36,8 @@ def weigh_claims(
     best = either.groupby(claims["name"]).transform("max")
     claims["level"] = (best < LEVEL) & (either > best / 2) & (claims["owner"] > 1e-3)
     photos = claims.groupby("person")["photos"].transform("sum")
-    claims["owner"] *= np.append(FEW_PHOTOS, 1)[photos.clip(upper=len(FEW_PHOTOS) + 1) - 1]
+    if c.few_photos:
+        claims["owner"] *= np.append(FEW_PHOTOS, 1)[photos.clip(upper=len(FEW_PHOTOS) + 1) - 1]
     return claims
 
 
@@ -58,7 +59,7 @@ def _match(claims: pd.DataFrame, c: Constants) -> np.ndarray:
     # However many photos they have at home, a second name outweighs someone seen once.
     second = np.maximum(second * strays * at_home, second.clip(max=1)) ** c.sharpness
     free = np.ones(len(claims))
-    for _ in range(ROUNDS):
+    for _ in range(c.rounds):
         offer = weight * free + second
         rest = c.no_owner**c.sharpness + _sum_of_others(offer, name)
         free = 1 / (1 + _sum_of_others(weight / (rest + second), person))
@@ -96,12 +97,12 @@ def _looks(
     person, main = pairs["person"].to_numpy(copy=True), pairs["main"].to_numpy(copy=True)
     found = compare(sets, person, sets, main, np.zeros(len(pairs), bool), curves, c)
     odds = np.maximum(found.one_look, found.two_looks)
-    odds += together.to_numpy() * np.log(TOGETHER)
+    odds += together.to_numpy() * np.log(c.together)
     odds += sets.sizes[person].clip(max=c.spread) * np.log(pairs["at_home"].to_numpy())
     residents = (pairs["at_home"] * pairs["free"] > 0.5).to_numpy()
     hardness = np.bincount(members.people, members.hardness)[person] / sets.sizes[person]
     odds += hardness + likeliest_odds(odds[residents], 0.0, hardness[residents], c.look_share)
-    pairs = pairs.assign(look=expit(odds) * pairs["weight"] * pairs["free"])
+    pairs = pairs.assign(look=expit(odds) * pairs["weight"] * pairs["free"] * c.looks)
     likeliest = pairs.sort_values("look").groupby("claim")
     return (
         likeliest["look"].sum().reindex(claims.index, fill_value=0.0),

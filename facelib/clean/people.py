@@ -28,17 +28,19 @@ def group_views(
     def join(edges: np.ndarray, similarity: np.ndarray) -> None:
         edges = np.ascontiguousarray(edges[:, np.argsort(-similarity, kind="stable")])
         # Folders first, so that a group stands for its folder before outsiders can blur it.
-        for odds in (-np.inf, across, across):
+        for odds in (-np.inf if c.folders_first else across, across, across):
             link(edges, folders, (within, odds), root, groups, curves, c)
 
     view, rank = np.nonzero(neighbours >= 0)
-    edges = np.hstack([[view, neighbours[view, rank]], pairs_within(folders, CANDIDATES)])
+    edges = np.array([view, neighbours[view, rank]])
+    if c.mates:
+        edges = np.hstack([edges, pairs_within(folders, CANDIDATES)])
     del view, rank
     join(edges, cosines(Z, edges[0].copy(), Z, edges[1].copy()))
 
     # A burst of similar photos can be all of each other's neighbours, so groups are compared too.
     heads = np.flatnonzero((root == np.arange(len(Z))) & (groups.sizes > 1))
-    if len(heads) > 1:
+    if len(heads) > 1 and c.regroup:
         centres = Sets(groups.sums[heads], groups.sizes[heads]).directions
         distances, found = nearest(centres, CANDIDATES)
         head, rank = np.nonzero(found >= 0)

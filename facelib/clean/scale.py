@@ -20,6 +20,7 @@ from facelib.clean.constants import (
     SCALE_PAIRS,
     UNRELATED,
     WEAK,
+    Constants,
 )
 from facelib.clean.evidence import Curves, cosines
 from facelib.search.features import unit_rows
@@ -72,7 +73,7 @@ def pairs_within(folders: np.ndarray, reach: int) -> np.ndarray:
 
 
 def estimate_scale(
-    X: np.ndarray, folders: np.ndarray, photos: np.ndarray, usual: Scale | None = None
+    X: np.ndarray, folders: np.ndarray, photos: np.ndarray, usual: Scale | None, c: Constants
 ) -> tuple[Scale, float, float]:
     """The scale, the share of pairs in a folder that show one person, and the cosine of copies.
 
@@ -81,7 +82,7 @@ def estimate_scale(
     rng = np.random.default_rng(0)
     sample = _even_sample(folders, rng)
     X, folders, photos = X[sample], folders[sample], photos[sample]
-    blank = Scale(_centre(X, folders), *_NO_CURVES)
+    blank = Scale(_centre(X, folders) if c.centred else np.zeros(X.shape[1]), *_NO_CURVES)
     Z = blank.embed(X)
     # Where few names have two faces, the faces without a name are the only folder to learn from.
     few_pairs = (
@@ -104,9 +105,11 @@ def estimate_scale(
     floor = np.quantile(np.append(across if len(across) else within, 1), 0.3)
     chance = _by_chance(across.mean(), across.std(), 1e-7) if len(across) else -1
     scale, share = fit(max(floor + 0.9 * (1 - floor), chance))
-    if scale.separation > 0:
+    if scale.separation > 0 and c.refit:
         scale, share = fit(_copy_cosine(scale, chance))
-    elif not usual:  # Nothing but the closest pairs is alike, so those are people and not copies.
+    elif not (
+        usual or scale.separation
+    ):  # Nothing but the closest pairs is alike, so those are people and not copies.
         scale, share = fit(IDENTICAL)
     if not len(across) and scale.other_mean > UNRELATED:
         scale = blank  # Under one name, these may be one person's better and worse likenesses.

@@ -106,8 +106,8 @@ def survey_faces(
     known = one_per_face(np.full(n, -1) if copies is None else copies, "copies", n)
 
     listed = X[faces] if captions else X
-    scale, same_share, copy_cosine = estimate_scale(listed, folders, photos[faces], usual)
-    views = distinct_views(scale.embed(X), copy_cosine, known)
+    scale, same_share, copy_cosine = estimate_scale(listed, folders, photos[faces], usual, c)
+    views = distinct_views(scale.embed(X), copy_cosine if c.copies else np.inf, known)
     filed = pd.DataFrame({"face": faces, "name": folders, "view": views.of_face[faces]})
     filed = filed.assign(photo=photos[faces], crowd=np.bincount(photos)[photos[faces]])
 

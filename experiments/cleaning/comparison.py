@@ -8,13 +8,14 @@ import pandas as pd
 
 from experiments.cleaning import cases
 from experiments.cleaning.cases import Pool, Size, Trial, split_people
-from experiments.cleaning.peers import PEERS
+from experiments.cleaning.peers import peer_answers
 from experiments.cleaning.scores import score
 from experiments.cleaning.spoiled import blurred_cases, in_sunglasses
 from experiments.datasets import PhotoSet, actors60, lfw
 from experiments.features import named_faces
 from facelib.clean.labels import clean_labels
 from facelib.clean.naming import name_faces
+from facelib.search.neighbors import nearest
 
 OURS = "facelib"
 VALIDATION, TEST = 0, 1
@@ -70,8 +71,8 @@ def _peer_scores(trials: Trials) -> pd.DataFrame:
         {"case": case, "seed": seed, "method": method, "setting": setting}
         | score(labels, trial.truth)
         for (case, seed), trial in trials.items()
-        for method, peer in PEERS.items()
-        for setting, labels in peer(trial).items()
+        for method, answers in peer_answers(trial).items()
+        for setting, labels in answers.items()
     )
 
 
@@ -104,15 +105,20 @@ def naming(pool: Pool, size: Size, seeds: range) -> pd.DataFrame:
     for seed in seeds:
         trial, queries = cases.with_queries(pool, size, seed)
         cleaned = clean_labels(trial.X, trial.given)
-        names = name_faces(trial.X, cleaned.labels, cleaned.scale, queries.X, 1)[0][:, 0]
+        answers = {
+            OURS: name_faces(trial.X, cleaned.labels, cleaned.scale, queries.X, 1)[0][:, 0],
+            "nearest face": cleaned.labels[nearest(trial.X, 1, queries.X)[1][:, 0]],
+        }
         listed = queries.people != ""
-        rows.append(
+        rows += [
             {
                 "seed": seed,
+                "method": method,
                 "photos of listed people": listed.sum(),
                 "named right": np.mean(names[listed] == queries.people[listed]),
                 "photos of strangers": np.sum(~listed),
                 "strangers named": np.mean(names[~listed] != ""),
             }
-        )
+            for method, names in answers.items()
+        ]
     return pd.DataFrame(rows)

@@ -13,12 +13,12 @@ from joblib import Parallel, delayed
 from scipy.special import kl_div
 
 from experiments.cleaning import comparison
+from experiments.cleaning.ablation import as_gallery
 from experiments.cleaning.cases import Size, Trial
 from experiments.cleaning.comparison import VALIDATION, make_trials
 from experiments.cleaning.scores import log_loss
 from experiments.datasets import lfw
 from facelib.clean.constants import TUNED, Constants
-from facelib.clean.labels import decide_names, survey_faces
 
 _WORTH = 0.005  # Of the loss.
 _ERROR_WEIGHT = 1.3  # A sure error costs a user more than a needless look.
@@ -35,7 +35,6 @@ GRID = {
     "rarer": (0, 2, 4, 6, 8),
     "hardness": (0, 1, 2, 3, 4, 5),
     "ridge": (1, 3, 10),
-    "anonymity": (0, 0.25, 0.5, 0.75, 1),
     "look_share": (0.003, 0.01, 0.03, 0.1),
     "spread": (1, 2, 3, 5),
     "one_off_share": (0.0003, 0.001, 0.003, 0.01),
@@ -51,36 +50,39 @@ GRID = {
     "noticed": (0.03, 0.05, 0.07, 0.1),
     "fading": (0, 0.2, 0.35, 0.5),
 }
-Weighted = list[tuple[str, Trial, float]]
+Crawls = list[tuple[str, Trial, str]]
+"""Each crawl with its case and features."""
 
 
-def _outcome(trial: Trial, constants: Constants) -> tuple[float, float, float]:
+def _outcome(trial: Trial, features: str, constants: Constants) -> tuple[float, float, float]:
     """The log loss, the errors and the sum of the doubts."""
-    cleaned = decide_names(survey_faces(trial.X, trial.given, trial.photos, constants=constants))
+    cleaned = as_gallery(trial, features, constants)
     errors, doubts = (cleaned.labels != trial.truth).sum(), (1 - cleaned.confidence).sum()
     return log_loss(cleaned, trial.truth, _ERROR_WEIGHT), errors, doubts
 
 
-def loss(trials: Weighted, constants: Constants) -> float:
-    cases, crawls, weights = zip(*trials, strict=True)
-    outcomes = pd.DataFrame(Parallel(-1)(delayed(_outcome)(crawl, constants) for crawl in crawls))
-    each, errors, doubts = outcomes.mul([*weights], axis=0).groupby(list(cases)).sum().to_numpy().T
+def loss(trials: Crawls, constants: Constants) -> float:
+    jobs = (delayed(_outcome)(trial, features, constants) for _, trial, features in trials)
+    outcomes, cases = pd.DataFrame(Parallel(-1)(jobs)), [case for case, _, _ in trials]
+    weights = [_WEAK_WEIGHT if features == "gist" else 1 for _, _, features in trials]
+    each, errors, doubts = outcomes.mul(weights, axis=0).groupby(cases).sum().to_numpy().T
     return float(np.sum(each + 2 * kl_div(errors, doubts)))
 
 
-def validation_trials() -> Weighted:
+def validation_trials() -> Crawls:
     size = Size(70, 10, 40)
     makers = comparison.simulated(lfw(), "sface", VALIDATION, size)
     makers |= comparison.further(VALIDATION, size) | comparison.blurred(VALIDATION, size.names)
     makers |= comparison.web_photos(VALIDATION) | comparison.web_sunglasses(VALIDATION)
     weak = comparison.simulated(lfw(), "gist", VALIDATION, size, ["ordinary", "clean folders"])
-    return [(case, trial, 1.0) for (case, _), trial in make_trials(makers, range(8)).items()] + [
-        (f"{case}, gist", trial, _WEAK_WEIGHT)
-        for (case, _), trial in make_trials(weak, range(2)).items()
+    return [
+        (case, trial, "sface") for (case, _), trial in make_trials(makers, range(8)).items()
+    ] + [
+        (f"{case}, gist", trial, "gist") for (case, _), trial in make_trials(weak, range(2)).items()
     ]
 
 
-def search(trials: Weighted, best: Constants, rounds: int, names: list[str]) -> Constants:
+def search(trials: Crawls, best: Constants, rounds: int, names: list[str]) -> Constants:
     """Walk each constant along its grid for as long as the loss falls."""
     least = loss(trials, best)
     for _ in range(rounds):

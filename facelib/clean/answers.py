@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
-from scipy.special import expit, logit
 
 from facelib.clean.constants import (
     BLIND,
@@ -15,6 +14,7 @@ from facelib.clean.constants import (
     LEVEL,
     LUCKY,
     NEGLIGIBLE,
+    RELIABLE,
     STEEPEST,
 )
 from facelib.clean.corrections import drawn_away, spoken_for, with_answers
@@ -136,26 +136,26 @@ def _name_probabilities(survey: Survey, claims: pd.DataFrame, filed: Table) -> T
 
 
 def _with_caution(survey: Survey, P: Table, filed: Table) -> tuple[Table, np.ndarray]:
-    """On weak features, draw faces back to their given names, as far as changing them is risky.
+    """On weak features, a given name stays unless its probability falls below a bar.
 
-    The risk is the errors to expect, per name changed: at a half, a change does no good. Also
-    returns the faces that this gives back their name.
+    The bar follows the risk, which is the errors to expect per name changed. It is 1 without risk,
+    and at a half, where a change does no good, no face gets below it. Also returns the faces that
+    keep their name in this way.
     """
-    if not (survey.weakness and survey.constants.caution):
+    c = survey.constants
+    weakness = np.clip(RELIABLE - survey.scale.separation, 0, 1)
+    if not (weakness and c.caution):
         return P, np.zeros(P.shape[0], bool)
     given = best_names(P * filed + NEGLIGIBLE * filed)
     answer, best, _ = _best_two(P)
     changed = ((given != answer) | (best < LEVEL)) & (given < P.shape[1] - 1)
-    unnoticed = survey.weakness * survey.constants.mistrust
-    risk = survey.weakness * np.sum(1 - best + unnoticed) / max(changed.sum(), 1)
-    # Where the features show next to nothing, so do the model's own doubts.
-    assured = survey.scale.separation - LUCKY / len(survey.people)
-    if survey.constants.blind:
+    risk = weakness * np.sum(1 - best + weakness * c.mistrust) / max(changed.sum(), 1)
+    if c.blind:  # Where the features show next to nothing, so do the model's own doubts.
+        assured = survey.scale.separation - LUCKY / len(survey.people)
         risk = max(risk, np.interp(assured, BLIND, (1, 0)))
-    least = P[np.arange(len(given)), given].clip(NEGLIGIBLE, LEVEL)
-    favoured = expit(logit(least) - logit(NEGLIGIBLE) * (2 * risk) ** 2)
-    P = _pulled(P, given, changed * LEVEL * (favoured - least) / (1 - least))
-    return P, changed & (_best_two(P)[0] == given)
+    bar = NEGLIGIBLE ** ((2 * risk) ** 2)
+    spared = changed & (P[np.arange(len(given)), given].clip(NEGLIGIBLE) >= bar)
+    return _pulled(P, given, LEVEL * spared), spared
 
 
 def _calibrated(probability: np.ndarray, survey: Survey) -> np.ndarray:

@@ -31,8 +31,6 @@ class Constants(NamedTuple):
     """Log odds that a view is hard, for each deviation less that it is expected to fit."""
     ridge: float = 3.0
     """The penalty on the weights of the rule that expects this."""
-    anonymity: float = 0.5
-    """The share of a person's own direction that is taken from their views before they teach it."""
     look_share: float = 0.01
     """The share of a folder's other groups that is expected to be looks of its owner."""
     spread: float = 2.0
@@ -71,8 +69,6 @@ class Constants(NamedTuple):
     """Whether faces that are far closer than one person's photos count once."""
     folders_first: bool = True
     """Whether groups form within folders before they form across them."""
-    mates: bool = True
-    """Whether a view is compared with a few of its folder, beside its neighbours."""
     regroup: bool = True
     """Whether whole groups are compared with their nearest groups."""
     least_spread: float = 0.05
@@ -87,10 +83,6 @@ class Constants(NamedTuple):
     """Whether people visit other folders as often as they are seen."""
     count_visitors: bool = True
     """Whether the share of visitors is counted in the crawl."""
-    likeness_to_one_offs: bool = True
-    """Whether a person who resembles many strangers needs more evidence."""
-    room_in_photo: bool = True
-    """Whether a person who is in the photo already needs more evidence."""
     rounds: int = 25
     """Of belief propagation between names and people."""
     few_photos: bool = True
@@ -136,7 +128,7 @@ READABLE_SCORE = (0.8, 0.88)
 FEW_PHOTOS = (0.6, 0.85)
 """The most that one photo, and two, can make a name's owner certain."""
 ENOUGH = 3
-"""A name is reported if fewer distinct photos agree on it."""
+"""The distinct photos that must agree on a name. A name with fewer is reported."""
 LEVEL = 0.6
 """A name stays undecided unless some person has it with this probability."""
 RIVAL = 0.6

@@ -31,8 +31,7 @@ def learn_hardness(
     fit = (fit - fit.mean()) / spread
 
     # Ridge regression, which has an exact formula for each row's estimate from the other rows.
-    A, own = Z[rows].astype(float), sets.directions[people[rows]]
-    A -= c.anonymity * np.sum(A * own, axis=1, keepdims=True) * own
+    A = Z[rows].astype(float)
     solver = np.linalg.solve(A.T @ A + c.ridge * np.eye(A.shape[1]), A.T)
     weights, leverage = solver @ fit, np.sum(A * solver.T, axis=1)
     expected = (Z @ weights.astype(Z.dtype)).astype(float)

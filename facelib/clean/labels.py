@@ -56,7 +56,7 @@ def clean_labels(
     y : (n,) array of integers or strings
         The name that each face was filed under; -1, "" or a missing value for none.
     groups : (n,) array, optional
-        Each face's photo; -1, "" or a missing value if unknown. A person is seldom twice in one.
+        Each face's photo; -1, "" or a missing value if unknown. A photo counts once.
     fixed : (n,) boolean array, optional
         Faces whose ``y`` is final; no name means nobody listed. Their copies and groups follow.
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from facelib.clean.constants import FEW_PHOTOS, LEVEL, Constants
+from facelib.clean.constants import ENOUGH, FEW_PHOTOS, LEVEL, Constants
 from facelib.clean.evidence import Curves, compare
 from facelib.clean.hard_views import likeliest_odds
 from facelib.clean.membership import Members
@@ -52,7 +52,8 @@ def _match(claims: pd.DataFrame, c: Constants) -> np.ndarray:
     # Listed people stray into other folders, where a companion keeps to one.
     strays = np.bincount(person)[person].clip(max=4) ** c.strays
     at_home = (support / by_person.transform("max").to_numpy()) ** c.home
-    weight = (support * strays * at_home) ** c.sharpness
+    # A few photos that agree still count, however many more of them were misfiled.
+    weight = np.maximum(support * strays * at_home, support.clip(max=ENOUGH - 0.5)) ** c.sharpness
     # Whoever leads under many names is crowding them, and does not bear them all.
     leads = np.bincount(person, support == by_name.transform("max"))[person]
     second = c.second_name * support / (leads - 1).clip(1)

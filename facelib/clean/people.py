@@ -5,7 +5,6 @@ import numpy as np
 from facelib.clean.constants import CANDIDATES, Constants
 from facelib.clean.copies import recurring
 from facelib.clean.evidence import Curves, Sets, cosines, link
-from facelib.clean.scale import pairs_within
 from facelib.search.neighbors import nearest
 
 
@@ -33,10 +32,7 @@ def group_views(
 
     view, rank = np.nonzero(neighbours >= 0)
     edges = np.array([view, neighbours[view, rank]])
-    if c.mates:
-        edges = np.hstack([edges, pairs_within(folders, CANDIDATES)])
-    del view, rank
-    join(edges, cosines(Z, edges[0].copy(), Z, edges[1].copy()))
+    join(edges, cosines(Z, edges[0], Z, edges[1]))
 
     # A burst of similar photos can be all of each other's neighbours, so groups are compared too.
     heads = np.flatnonzero((root == np.arange(len(Z))) & (groups.sizes > 1))

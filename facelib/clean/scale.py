@@ -64,14 +64,6 @@ SFACE_SCALE = Scale(np.zeros(128), other_mean=0.1, other_sd=0.1, same_mean=0.62,
 """Rounded from estimates on web photos."""
 
 
-def pairs_within(folders: np.ndarray, reach: int) -> np.ndarray:
-    """(2, pairs): each face with the next ``reach`` of its folder, in a fixed random order."""
-    shuffled = np.random.default_rng(0).permutation(np.flatnonzero(folders >= 0))
-    order = shuffled[np.argsort(folders[shuffled], kind="stable")]
-    pairs = np.hstack([[order[:-step], order[step:]] for step in range(1, reach + 1)])
-    return pairs[:, folders[pairs[0]] == folders[pairs[1]]]
-
-
 def estimate_scale(
     X: np.ndarray, folders: np.ndarray, photos: np.ndarray, usual: Scale | None, c: Constants
 ) -> tuple[Scale, float, float]:
@@ -88,7 +80,7 @@ def estimate_scale(
     few_pairs = (
         np.sum(folders >= 0) - len(np.unique(folders[folders >= 0])) < np.sum(folders < 0) / 4
     )
-    mates = pairs_within(folders + few_pairs, min(SCALE_PAIRS // len(X), 200))
+    mates = _pairs_within(folders + few_pairs, min(SCALE_PAIRS // len(X), 200))
     mates = mates[:, photos[mates[0]] != photos[mates[1]]]
     anyone = rng.integers(len(X), size=(2, min(SCALE_PAIRS, len(X) ** 2)))
     apart = (folders[anyone[0]] != folders[anyone[1]]) | (folders[anyone[0]] < 0)
@@ -117,6 +109,14 @@ def estimate_scale(
     if usual and (too_few or not scale.separation):
         return usual, 0.5, _copy_cosine(usual, -1)
     return scale, share, _copy_cosine(scale, chance)
+
+
+def _pairs_within(folders: np.ndarray, reach: int) -> np.ndarray:
+    """(2, pairs): each face with the next ``reach`` of its folder, in a fixed random order."""
+    shuffled = np.random.default_rng(0).permutation(np.flatnonzero(folders >= 0))
+    order = shuffled[np.argsort(folders[shuffled], kind="stable")]
+    pairs = np.hstack([[order[:-step], order[step:]] for step in range(1, reach + 1)])
+    return pairs[:, folders[pairs[0]] == folders[pairs[1]]]
 
 
 def _fit_mixture(within: np.ndarray, across: np.ndarray) -> tuple[Curves, float]:

@@ -12,7 +12,6 @@ from scipy.special import expit
 from facelib.clean.constants import (
     DOUBTFUL_BELOW,
     READABLE_SCORE,
-    RELIABLE,
     TUNED,
     UNREADABLE_WEIGHT,
     Constants,
@@ -67,11 +66,6 @@ class Survey:
         recurs = (self.people < len(self.sets.sizes)) & ~self.unreadable
         return np.where(recurs, whole[self.people], -1)[self.views.of_face]
 
-    @property
-    def weakness(self) -> float:
-        """From 0, where the model is taken at its word, to 1 at a unit of separation less."""
-        return float(np.clip(RELIABLE - self.scale.separation, 0, 1))
-
 
 def survey_faces(
     X: ArrayLike,
@@ -109,7 +103,7 @@ def survey_faces(
     scale, same_share, copy_cosine = estimate_scale(listed, folders, photos[faces], usual, c)
     views = distinct_views(scale.embed(X), copy_cosine if c.copies else np.inf, known)
     filed = pd.DataFrame({"face": faces, "name": folders, "view": views.of_face[faces]})
-    filed = filed.assign(photo=photos[faces], crowd=np.bincount(photos)[photos[faces]])
+    filed = filed.assign(photo=photos[faces])
 
     home = folders[views.first_face]
     people = group_views(views.Z, views.neighbours, home, same_share, scale.curves, c)

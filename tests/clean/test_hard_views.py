@@ -50,7 +50,7 @@ def test_a_view_does_not_teach_its_own_hardness():
     rng, people = np.random.default_rng(0), np.repeat(np.arange(6), 10)
     Z = normalize(in_sunglasses(people, rng.uniform(0.4, 1, 60), rng))
     sets, curves, rows = Sets.of(Z, people), Curves(0.0, 0.1, 0.5, 0.1), np.arange(60)
-    _, hardness = learn_hardness(Z, people, rows >= 0, sets, curves, TUNED._replace(anonymity=0.0))
+    _, hardness = learn_hardness(Z, people, rows >= 0, sets, curves, TUNED)
     fit = compare(Sets.of(Z), rows, sets, people, rows >= 0, curves, TUNED).fit
     ridge = Ridge(TUNED.ridge, fit_intercept=False)
     expected = cross_val_predict(ridge, Z, fit - fit.mean(), cv=LeaveOneOut())

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import logit
 
 from experiments.cleaning.scores import score
 from experiments.features import named_faces
@@ -79,15 +78,17 @@ def test_a_collage_is_one_photo_and_keeps_all_its_faces():
     assert (clean_labels(X, y, photos).labels == truth).all()
 
 
-def test_a_face_beside_the_owner_is_less_likely_to_be_the_owner():
-    X, y, _ = crawl()
-    X, y = np.vstack([X, blend(0, 900, 0.6, 1)]), np.append(y, 0)
-    photos = np.append(np.arange(120), np.arange(1, 101, 2))  # Each stranger is beside someone.
-    named = []
-    for photo in (999, 0):
-        cleaned = clean_labels(X, y, np.append(photos, photo))
-        named += [np.where(cleaned.labels == 0, cleaned.confidence, 1 - cleaned.confidence)[-1]]
-    assert logit(named[1]) < logit(named[0]) - 2
+def test_portraits_count_more_than_photos_with_others():
+    X, y, truth = crawl((100, 0, 12), *((700 + k, 0, 1) for k in range(12)))
+    photos = np.append(np.arange(182), np.arange(170, 182))
+    assert (clean_labels(X, y, photos).labels == truth).all()
+
+
+def test_a_burst_of_photos_under_another_name_finds_its_person():
+    X, y, truth = crawl((1, 1, 20), (0, 0, 20))
+    burst = faces_of([0], 3, 0.5) + 0.55 * np.random.default_rng(4).normal(size=(12, 128))
+    cleaned = clean_labels(np.vstack([X, burst]), np.append(y, [1] * 12))
+    assert cleaned.labels.tolist() == [*truth, *[0] * 12]
 
 
 def test_two_listed_relatives_keep_their_own_names():

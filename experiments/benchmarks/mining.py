@@ -86,7 +86,8 @@ def _size(dump: Simulated) -> Record:
 
 def _run(program: str, *arguments: Path) -> Record:
     """Wall and CPU seconds, and the most memory that a process and its workers held together."""
-    started, peak, cpu = time.perf_counter(), 0, {}
+    started, peak = time.perf_counter(), 0
+    cpu: dict[int, float] = {}
     with psutil.Popen([sys.executable, "-W", "ignore", "-c", program, *arguments]) as run:
         while run.poll() is None:
             with suppress(psutil.Error):

@@ -56,8 +56,9 @@ def _mined(folder: Path) -> pd.DataFrame:
     page = read_page(folder)
     files = {image.wiki_filename.replace(" ", "_") or image.name: image for image in page.images}
     photos = [
-        Photo(file, image.path and image.path.read_bytes(), image.caption, image.infobox)
+        Photo(file, image.path.read_bytes(), image.caption, image.infobox)
         for file, image in files.items()
+        if image.path
     ]
     with tempfile.TemporaryDirectory() as work:
         dump = write_dump(Path(work, "page.zim"), [Article(page.title, photos)])

@@ -45,7 +45,8 @@ def simulated_dump(
     people = rng.permutation(np.unique(photos.names))
     titles = {person: _title(person) for person in people}
     strangers = iter(rng.permutation(np.flatnonzero(~np.isin(photos.names, people[:biographies]))))
-    texts, used = _texts(article_bytes, rng), {}
+    texts = _texts(article_bytes, rng)
+    used: dict[str, tuple[Path, str]] = {}
 
     def photo(row: int, infobox: bool) -> Photo:
         file, title = f"Photo_{len(used):05}.jpg", titles[photos.names[row]]

@@ -57,8 +57,11 @@ def _better_turn(model: Path, image: np.ndarray, faces: Faces, enlarge: float) -
         close_up, _ = yunet.close_up(image, faces.points[faces.scores.argmax()])
         seen = [_best(yunet.candidates(model, np.rot90(close_up, k), 1)) for k in range(4)]
         turns = [k for k in turns if seen[k] > seen[0]]
-    if turns and (scale := _TRIAL_SIDE / max(faces.size)) < 1:
-        size = [max(1, round(side * scale)) for side in faces.size]
+    if not turns:
+        return 0
+    image, _ = yunet.shrunk(image, enlarge)
+    if (scale := _TRIAL_SIDE / max(image.shape[:2])) < 1:
+        size = [max(1, round(side * scale)) for side in image.shape[1::-1]]
         image = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
     scores = {k: _best(yunet.scan(model, _turn(image, k), enlarge)) for k in turns}
     scores[0] = max(best + 0.005, _FACE)

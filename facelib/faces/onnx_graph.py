@@ -21,10 +21,34 @@ Weights = dict[str, np.ndarray]
 
 @cache
 def yunet(path: Path) -> onnxruntime.InferenceSession:
-    """YuNet, for an input of any size. Like every session here, it is made once in a process."""
+    """YuNet, for an input of any size. Like every session here, it is made once in a process.
+
+    It gives a (1, 16, rows, columns) map per stride: two logits, the box and the five points.
+    """
     model = onnx.load(path)
-    outputs = [output.name for output in model.graph.output]
-    return _session(model, *_unpacked(model), "input", [1, 3, "height", "width"], outputs)
+    nodes, weights = _unpacked(model)
+    source = {node.output[0]: node for node in nodes}
+    lasts = [source[output.name] for output in model.graph.output]
+    for i in range(len(lasts)):
+        while lasts[i].op_type != "Conv":
+            lasts[i] = source[lasts[i].input[0]]
+    firsts = [source[node.input[0]] for node in lasts]
+    nodes = nodes[: min(map(nodes.index, firsts))]
+    for level in range(3):
+        # The runtime works on 16 channels at once, so the four heads together cost as much as one.
+        first, last = (_joined(heads[level::3], weights) for heads in (firsts, lasts))
+        next(attribute for attribute in last.attribute if attribute.name == "group").i = 16
+        nodes += [first, last]
+    outputs = [node.output[0] for node in lasts[:3]]
+    return _session(model, nodes, weights, "input", [1, 3, "height", "width"], outputs)
+
+
+def _joined(convolutions: list[onnx.NodeProto], weights: Weights) -> onnx.NodeProto:
+    """The first of some convolutions, widened to give the channels of them all."""
+    for i in (1, 2):
+        parts = [weights[node.input[i]] for node in convolutions]
+        weights[convolutions[0].input[i]] = np.concatenate(parts)
+    return convolutions[0]
 
 
 @cache

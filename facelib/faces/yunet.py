@@ -4,6 +4,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from scipy.special import expit
 
 from facelib.faces.five_points import FRAME, MIRRORED_ORDER, similarity, warp
 from facelib.faces.record import Faces, detected
@@ -22,25 +23,33 @@ _CLOSE_UP_REACH = 14
 
 def first_look(model: Path, image: np.ndarray, *, enlarge: float, min_size: int) -> Faces:
     """The upright faces whose longer side is at least ``min_size`` pixels."""
-    return as_faces(model, image, scan(model, image, enlarge), min_size)
+    return as_faces(model, image, _search(model, image, enlarge), min_size)
 
 
-def scan(model: Path, image: np.ndarray, enlarge: float) -> np.ndarray:
-    """The strongest `candidates` of every scale that the photo needs."""
-    height, width = image.shape[:2]
-    # OpenCV shrinks by a whole factor several times as fast as by any other.
-    factor = max(2, 2 * max(width, height) // LARGEST_SIDE)
-    if enlarge == 1 and max(width, height) > _SMALL_PHOTO and min(width, height) >= factor:
-        whole = image[: height - height % factor, : width - width % factor]
-        size = (width // factor, height // factor)
-        found = _at_every_scale(model, cv2.resize(whole, size, interpolation=cv2.INTER_AREA), 1)
+def _search(model: Path, image: np.ndarray, enlarge: float) -> np.ndarray:
+    smaller, factor = shrunk(image, enlarge)
+    if factor > 1:
+        found = scan(model, smaller, 1)
         if len(found) and found[:, 2:4].max(axis=1).min() >= _BARELY_SEEN:
             found[:, :14] *= factor
             return found
-    return _at_every_scale(model, image, enlarge)
+    return scan(model, image, enlarge)
 
 
-def _at_every_scale(model: Path, image: np.ndarray, enlarge: float) -> np.ndarray:
+def shrunk(image: np.ndarray, enlarge: float) -> tuple[np.ndarray, int]:
+    """The picture that is searched first, and how many times smaller than the photo it is."""
+    height, width = image.shape[:2]
+    # OpenCV shrinks by a whole factor several times as fast as by any other.
+    factor = max(2, 2 * max(width, height) // LARGEST_SIDE)
+    if enlarge != 1 or max(width, height) <= _SMALL_PHOTO or min(width, height) < factor:
+        return image, 1
+    whole = image[: height - height % factor, : width - width % factor]
+    size = (width // factor, height // factor)
+    return cv2.resize(whole, size, interpolation=cv2.INTER_AREA), factor
+
+
+def scan(model: Path, image: np.ndarray, enlarge: float) -> np.ndarray:
+    """The strongest `candidates` of every scale that the picture needs."""
     height, width = image.shape[:2]
     longest, shortest = max(width, height), min(width, height)
     scale = float(np.clip(enlarge * longest, _SMALLEST_SIDE, LARGEST_SIDE)) / longest
@@ -107,16 +116,17 @@ def candidates(model: Path, image: np.ndarray, scale: float, border: int = 0) ->
     outputs = yunet(model).run(None, {"input": blob})
 
     rows = [np.empty((0, 15))]
-    for level, stride in enumerate(_STRIDES):
-        is_face, is_object, box, points = (output[0] for output in outputs[level::3])
-        score = np.sqrt(is_face.clip(0, 1) * is_object.clip(0, 1))[:, 0]
+    for stride, output in zip(_STRIDES, outputs, strict=True):
+        cells = output.reshape(16, -1)
+        score = np.sqrt(expit(cells[0]) * expit(cells[1]))
         hits = np.flatnonzero(score >= _MIN_SCORE)
         if not len(hits):
             continue
+        offset, log_size, points = np.split(cells[2:, hits].T, [2, 4], axis=1)
         cell = np.column_stack(np.divmod(hits, width // stride)[::-1])
-        extent = np.exp(box[hits, 2:]) * stride
-        corner = (cell + box[hits, :2]) * stride - extent / 2 - border
-        marks = (np.tile(cell, 5) + points[hits]) * stride - border
+        extent = np.exp(log_size) * stride
+        corner = (cell + offset) * stride - extent / 2 - border
+        marks = (np.tile(cell, 5) + points) * stride - border
         geometry = np.hstack([corner, extent, marks]) * np.tile(original / size, 7)
         rows.append(np.column_stack([geometry, score[hits]]))
     return np.vstack(rows)

@@ -38,10 +38,11 @@ _WEAK_GAUSSIANS = [
 
 @dataclass(frozen=True, eq=False)
 class Draw:
-    """Each face's five nearest neighbours, and its given and true name as numbers."""
+    """The faces, each one's five nearest neighbours, and its given and true name as numbers."""
 
     kind: str
     features: str
+    X: np.ndarray
     neighbors: tuple[np.ndarray, np.ndarray]
     given: np.ndarray
     truth: np.ndarray
@@ -57,7 +58,8 @@ class Draw:
 def gaussians(n_names: int, seed: int, per_name: int = 100) -> Draw:
     """The benchmark's data: a Gaussian for each name, with 40% of the labels redrawn."""
     faces = gaussian_faces(n_names, per_name, seed=seed)
-    return Draw("Gaussians", "simulated", own_neighbors(faces.X, 5), faces.given, faces.truth)
+    neighbors = own_neighbors(faces.X, 5)
+    return Draw("Gaussians", "simulated", faces.X, neighbors, faces.given, faces.truth)
 
 
 def crawls(faces: FaceSet, features: str, seed: int) -> Iterator[Draw]:
@@ -103,4 +105,4 @@ def _swap(
     for share in shares:
         crawl = simulate_crawl(truth.astype(str), np.arange(len(X)), swapped=share, seed=seed)
         given = crawl.given.astype(int)[np.argsort(crawl.rows)]
-        yield Draw(kind, features, neighbors, given, truth)
+        yield Draw(kind, features, X, neighbors, given, truth)

@@ -28,7 +28,7 @@ _WIDTHS = (1.0, 0.5)  # Sigma, as a share of `knn_graph`'s: the peers may narrow
 
 def repaired(draw: Draw, **options: Any) -> np.ndarray:
     """What `LabelRefiner()` does once it has the neighbours."""
-    return best_names(relabel(*draw.neighbors, draw.Y, **options).scores)
+    return best_names(relabel(draw.X, draw.neighbors, draw.Y, **options).scores)
 
 
 def plain(draw: Draw) -> np.ndarray:

@@ -12,7 +12,8 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from facelib.errors import InputError
 from facelib.refine.graph import neighbor_graph, own_neighbors
 from facelib.refine.labels import decode_labels, encode_labels, label_matrix
-from facelib.refine.relabel import relabel
+from facelib.refine.metric import Metric
+from facelib.refine.relabel import likely_strangers, relabel
 from facelib.refine.solve import MAX_ITER, refine_labels
 from facelib.search.features import as_count, stacked
 from facelib.search.neighbors import nearest
@@ -23,16 +24,17 @@ _SOLVER_OPTIONS = ("alpha", "beta", "formulation", "epsilon", "solver", "tol", "
 
 
 class LabelRefiner(ClassifierMixin, BaseEstimator):
-    """Refine noisy labels on a neighbour graph, and name new faces by their neighbours' votes.
+    """Refine noisy labels, learn a metric from them, and name new faces by a vote in that metric.
 
-    A face is renamed only where the labels themselves show that its neighbours are the better
+    A face is renamed only where the labels themselves show that the other faces are the better
     guide. "No name" is -1 among numbers and "" among strings, or a gap in y. Identical rows of X
-    count as one face. To reject strangers, use `clean_labels`.
+    count as one face. `predict` rejects nobody; `Annotator` and `clean_labels` do.
 
     Parameters
     ----------
     plain : bool
-        The paper's method alone, ``refine_labels(knn_graph(X), Y)``, which can harm small sets.
+        The paper's method alone, ``refine_labels(knn_graph(X), Y)``, which learns no metric
+        and can harm small sets.
     n_neighbors, sigma
         As in `knn_graph`; unless `plain`, the default sigma is halved.
     alpha, beta, formulation, epsilon, solver, tol, max_iter
@@ -44,10 +46,13 @@ class LabelRefiner(ClassifierMixin, BaseEstimator):
     ----------
     classes_ : (m,) array
     scores_ : (n, m) CSR array
-        Each face's probabilities; if `plain`, the paper's F.
+        Each face's probabilities, if it is of a listed person; if `plain`, the paper's F.
     transduction_ : (n,) array
         Each face's refined name.
+    voters_ : (n,) boolean array
+        False for a face that is left without a name, or is likely a stranger.
     n_iter_ : int
+        The iterations of the solver.
 
     Examples
     --------
@@ -85,10 +90,10 @@ class LabelRefiner(ClassifierMixin, BaseEstimator):
         self.n_voters = n_voters
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        # A model pickled by facelib 1.0 has no `plain`, and used the paper's method.
+        # The first release had only the paper's method, and the second learnt no metric.
         state = {"plain": True} | state
-        if "scores_" in state:
-            state.setdefault("voters_", np.diff(state["scores_"].indptr) > 0)
+        if "scores_" in state and "voters_" not in state:
+            state |= {"voters_": np.diff(state["scores_"].indptr) > 0, "_metric": None}
         super().__setstate__(state)
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> "LabelRefiner":
@@ -104,23 +109,29 @@ class LabelRefiner(ClassifierMixin, BaseEstimator):
             check_classification_targets(self.classes_.tolist())
 
         originals, copy_of = _distinct(features)
-        self._faces = features[originals]
+        faces = features if len(originals) == len(features) else features[originals]
         merge = label_matrix(copy_of, len(originals)).T
         Y = (merge @ label_matrix(codes, len(self.classes_))).sign()
         options = {name: getattr(self, name) for name in _SOLVER_OPTIONS}
         if self.tol is None:
             del options["tol"]
-        neighbors = own_neighbors(self._faces, self.n_neighbors)
-        result = (
-            refine_labels(neighbor_graph(*neighbors, self.sigma), Y, **options)
-            if self.plain
-            else relabel(*neighbors, Y, sigma=self.sigma, **options)
-        )
-        self._ballots: sparse.csr_array = result.scores
-        self.scores_ = result.scores[copy_of]
-        self.transduction_ = decode_labels(self.classes_, best_names(self.scores_))
-        self.voters_ = np.diff(self.scores_.indptr) > 0
-        self.n_iter_ = result.n_iter
+        neighbors = own_neighbors(faces, self.n_neighbors)
+        self._metric: Metric | None = None
+        if self.plain:
+            solved = refine_labels(neighbor_graph(*neighbors, self.sigma), Y, **options)
+            scores, self.n_iter_, listed = solved.scores, solved.n_iter, np.ones(len(faces))
+        else:
+            learnt = relabel(faces, neighbors, Y, sigma=self.sigma, **options)
+            scores, self.n_iter_, listed = learnt.scores, learnt.n_iter, learnt.listed
+            self._metric = learnt.metric
+
+        names = best_names(scores)
+        strangers = likely_strangers(names, listed)
+        self._faces = self._embedded(faces[~strangers])
+        self._ballots: sparse.csr_array = scores[~strangers]
+        self.scores_ = scores[copy_of]
+        self.transduction_ = decode_labels(self.classes_, names[copy_of])
+        self.voters_ = ((names >= 0) & ~strangers)[copy_of]
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
@@ -148,7 +159,10 @@ class LabelRefiner(ClassifierMixin, BaseEstimator):
     def embed(self, X: ArrayLike) -> np.ndarray:
         """The faces X (q, d) in the space in which `predict` searches by Euclidean distance."""
         check_is_fitted(self)
-        return validate_data(self, stacked(X, "X"), dtype=_FLOATS, reset=False)
+        return self._embedded(validate_data(self, stacked(X, "X"), dtype=_FLOATS, reset=False))
+
+    def _embedded(self, X: np.ndarray) -> np.ndarray:
+        return X if self._metric is None else self._metric(X)
 
     def _voters(self, X: ArrayLike) -> np.ndarray:
         queries = self.embed(X)

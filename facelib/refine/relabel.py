@@ -1,12 +1,8 @@
-"""Our extension of the paper's refinement: it renames a face only where that is likely to help.
+"""Our extension of the paper's refinement, which learns a metric together with the labels.
 
-The paper's F lets one name swallow the others, and smooths right labels away when features are
-weak. So we solve the same problem on a normalised graph, scale each name back to its given count,
-and let each face's neighbours vote. How many votes it takes to overrule a given label is learnt
-from the labels themselves, by this model:
-
-    P(the face is of name k) is proportional to (1 + votes[k] / knee) ** sharpness;
-    its label is that name or, with probability `noise`, one drawn from all the given labels.
+Two things speak of a face's name, and both leave the face itself out: its density under each name
+(`metric.py`), and its neighbours' votes (`votes.py`). Each counts as far as it predicts the given
+labels, and Bayes' rule gives soft labels (`weighing.py`). The density is then fitted to those.
 """
 
 from dataclasses import dataclass
@@ -14,175 +10,181 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from facelib.refine.graph import default_sigma, neighbor_graph
-from facelib.refine.problem import as_matrix
-from facelib.refine.solve import refine_labels
-from facelib.search.vote import vote
+from facelib.refine.metric import Components, Metric, Scatter
+from facelib.refine.rows import drop_below, inverse, row_maxima, row_shares, rows_of
+from facelib.refine.votes import WIDTH, neighbor_votes
+from facelib.refine.weighing import USUAL, Evidence, Weights
 
-TOLERANCE = 1e-2  # The vote is settled long before the objective is.
-
-# The model's two parameters are chosen on a grid, from at most this many labels.
-_NOISES = np.array([0.001, 0.01, *np.linspace(0.025, 0.65, 26)])
-_SHARPNESSES = np.geomspace(48 / 256, 48, 25)
-_FITTED_LABELS = 2000
-# To save time, names this far below the best of their row are dropped: from F, and from the result.
-_SLIGHT, _UNLIKELY = 0.05, 1e-3
+# The rest only saves time. The weights are fitted to a sample of the faces and of the names.
+_FITTED_FACES, _DRAWN_NAMES = 2000, 24
+# A face for which no name has this probability yet also tries the names with the nearest means.
+_SURE, _NEAREST_NAMES = 0.6, 16
+_UNLIKELY = 1e-3  # Names below this probability are dropped.
+_SETTLED = 0.01  # The rounds end once so small a share of the names is expected to be wrong.
 
 
 @dataclass(frozen=True)
 class Settings:
-    """The tuned constants. `python -m experiments.benchmarks.tuning` chooses them."""
+    """The constants that `python -m experiments.refiner.tune` checks, and parts to leave out."""
 
-    width: float = 0.5
-    """Sigma, as a share of `knn_graph`'s, which makes all weights nearly equal."""
-    degree: float = 3.0
-    """About how much a face's edges weigh together, beside alpha and beta."""
+    rounds: int = 6
+    roundness: float = 1.5
+    """How many faces per dimension it takes to believe half of the covariance's shape."""
+    tails: float = 10.0
+    """The degrees of freedom of the density. Fewer forgive more of a face that is far from all."""
     knee: float = 0.75
     """The votes past which each further one says less."""
-    sharpness: float = 12.0
-    """The least that is usual for faces."""
-    trust: float = 8.0
-    """The log likelihood that it takes to believe in a much lower sharpness."""
-    caution: float = 400.0
-    """How strongly a graph that mixes its names speaks against much noise."""
+    strangers: float = 0.15
+    """Their share before a face is seen, beside a total of 1 for the listed names."""
+    caution: float = 15.0
+    """The log likelihood that it takes to believe that every label is noise."""
+    doubt: float = 0.5
+    """The least noise that the first round assumes, so that wrong labels cannot entrench."""
+    anchor: float = 2.0
+    """How many faces' worth of its given labels a name's mean keeps, so that no name dies out."""
+    floor: float = 0.1
+    """The weight of the given features in the metric, if density and votes err equally often."""
+    density: bool = True
+    votes: bool = True
 
 
 @dataclass(frozen=True)
 class Relabelling:
-    """Each face's probabilities as (n, m) `scores`, and the `noise` that was fitted."""
+    """The result of `relabel`."""
 
     scores: sparse.csr_array
-    noise: float
+    """(n, m). Each name's probability, if the face is of a listed person."""
+    listed: np.ndarray
+    """(n,). The probability that it is."""
+    metric: Metric | None
+    weights: Weights
     n_iter: int
+    """Of the solver."""
 
 
 def relabel(
-    distances: np.ndarray,
-    indices: np.ndarray,
-    Y: Any,
+    X: np.ndarray,
+    neighbors: tuple[np.ndarray, np.ndarray],
+    Y: sparse.csr_array,
     *,
     sigma: float | None = None,
-    tol: float = TOLERANCE,
     settings: Settings = Settings(),
     **options: Any,
 ) -> Relabelling:
-    """Refine the labels Y (n, m), given the result of `nearest`. `refine_labels` takes `options`.
+    """Refine the labels Y (n, m) of the faces X (n, d), whose `neighbors` come from `nearest`.
 
-    A row of the scores sums to 1, or is empty if no label reaches that face.
+    A face that no path in the graph joins to a label gets no name. `refine_labels` takes `options`.
     """
-    Y = as_matrix(Y, "Y")
-    if sigma is None:
-        sigma = settings.width * default_sigma(distances[indices >= 0])
-    W = normalised(neighbor_graph(distances, indices, sigma))
-    refined = refine_labels(settings.degree * W, Y, tol=tol, **options)
+    Y, (distances, indices) = sparse.csr_array(Y), neighbors
+    near = default_sigma(distances[indices >= 0])
+    W = neighbor_graph(distances, indices, WIDTH * near if sigma is None else sigma)
+    votes, n_iter = neighbor_votes(W, Y, **options)
     if not Y.nnz:
-        return Relabelling(refined.scores, 0.0, refined.n_iter)
+        return Relabelling(Y, np.zeros(len(X)), None, USUAL, n_iter)
 
-    # Class mass normalisation (Zhu, Ghahramani and Lafferty, 2003).
-    F, shares = refined.scores, Y.sum(axis=0) / Y.sum()
-    F.data *= F.shape[0] * shares[F.indices] / F.sum(axis=0)[F.indices]
-    _drop(F, _SLIGHT * _most(F)[1][_rows(F)])
+    labelled = np.flatnonzero(np.diff(Y.indptr))
+    part = connected_components(W, directed=False)[1]
+    reached = np.isin(part, part[labelled])
+    fitted = np.sort(np.random.default_rng(0).permutation(labelled)[:_FITTED_FACES])
+    drawn = _drawn_names(fitted, Y.shape)
+    components = Components.of(X, near)
 
-    # A labelled face's own row comes back from its neighbours, and must not vouch for itself.
-    echo = W.power(2) @ _inverse(W.sum(axis=1)) * (Y.sum(axis=1) > 0)
-    votes = (W - sparse.diags_array(echo)) @ F
-    _drop(votes, 0)
-    votes.data = np.log1p(votes.data / settings.knee)
+    Y = row_shares(Y)
+    anchored = Y @ (settings.anchor * inverse(settings.anchor + Y.sum(axis=0)))
+    scatter = Scatter.fit(components.points, Y, settings.roundness)
+    weights, sureness = USUAL, row_maxima(row_shares(votes))
+    for turn in range(settings.rounds):
+        unsure = np.flatnonzero(sureness < _SURE)
+        nearest = _pattern(unsure, scatter.nearest_names(unsure, _NEAREST_NAMES), Y.shape)
+        pairs = _pairs(votes + (Y + scatter.R) + nearest, drawn)
+        evidence = _evidence(pairs, scatter, votes, Y, settings)
+        sample = evidence.sample(fitted, pairs.data)
+        if turn == 0:
+            # Later, a face's label echoes in the soft labels of others, which hides noise.
+            weights = sample.fit(weights, 0, settings.caution)
+            least_noise = weights.noise
+            weights = sample.fit(weights, max(least_noise, settings.doubt), settings.caution)
+        else:
+            weights = sample.fit(weights, least_noise, settings.caution)
 
-    winners, most = _most(votes)
-    mixing = _mixing(winners, indices, _reach(distances, int(np.count_nonzero(shares))))
-    trust, caution = settings.trust * (1 - mixing) ** 2, settings.caution * mixing**2
-    noise, sharpness = _fit(votes, Y, shares, settings.sharpness, trust, caution)
+        prior, posterior, _ = evidence.bayes(weights)
+        sureness = row_maxima(_of_names(pairs, prior))
+        scores = _of_names(pairs, posterior * reached.repeat(evidence.sizes))
+        R = sparse.diags_array(1 - anchored) @ scores + sparse.diags_array(anchored) @ Y
+        R.sort_indices()
+        drop_below(R, _UNLIKELY)
+        del scatter, evidence  # A million faces have no room for two of either.
+        scatter = Scatter.fit(components.points, R, settings.roundness)
+        if turn > 0 and scores.sum() - row_maxima(scores).sum() < _SETTLED * len(X):
+            break
 
-    # Bayes' rule, in logarithms.
-    label_odds = Y.copy()
-    label_odds.data *= np.log1p((1 - noise) / (noise * shares[Y.indices]))
-    scores = sharpness * votes + label_odds
-    scores.data = np.exp(scores.data - sharpness * most[_rows(scores)])
-    _drop(scores, _UNLIKELY)
-    scores.data /= scores.sum(axis=1)[_rows(scores)]
-    scores.sort_indices()
-    return Relabelling(scores, noise, refined.n_iter)
-
-
-def normalised(W: sparse.csr_array) -> sparse.csr_array:
-    """``W_ij / sqrt(D_ii D_jj)``, so that a face which is near to everybody has no extra say."""
-    scale = np.sqrt(_inverse(W.sum(axis=1)))
-    weights = W.data * (scale[_rows(W)] * scale[W.indices])
-    return sparse.csr_array((weights, W.indices, W.indptr), shape=W.shape)
-
-
-def _mixing(winners: np.ndarray, indices: np.ndarray, reach: float) -> float:
-    """How often neighbours are voted different names, from 0 (never) to 1 (as any two faces).
-
-    Names that overlap look tidier to a face that sees less of them, which `reach` allows for.
-    """
-    n = len(winners)
-    differ = np.sum((winners[indices] != winners[:, None]) & (indices >= 0)) / indices.size
-    by_chance = 1 - np.sum((np.bincount(winners + 1) / n) ** 2)
-    return min((differ / reach**2 + 1 / n) / (by_chance + 1 / n), 1.0)
+    listed = scores.sum(axis=1)
+    drop_below(scores, _UNLIKELY * row_maxima(scores)[rows_of(scores)])
+    by_density, by_votes = 1 + sample.errors(weights)
+    metric = scatter.metric(components, settings.tails, settings.floor * by_density / by_votes)
+    return Relabelling(row_shares(scores), listed, metric, weights, n_iter)
 
 
-def _reach(distances: np.ndarray, n_names: int) -> float:
-    """The radius of a face's neighbourhood, as a share of its name's: about 0.9 for real faces.
-
-    The dimension comes from how fast the distances grow (Levina and Bickel, 2004).
-    """
-    n, k = distances.shape
-    apart = distances[(distances[:, 0] > 0) & np.isfinite(distances[:, -1])]
-    if k < 2 or not len(apart):
-        return 1.0
-    per_dimension = np.median(np.log(apart[:, -1:] / apart[:, :-1]).mean(axis=1))
-    return float(min(k * n_names / n, 1.0) ** min(per_dimension, 1.0))
+def likely_strangers(names: np.ndarray, listed: np.ndarray) -> np.ndarray:
+    """The named faces that are likelier strangers than `listed`. A name keeps its best face."""
+    best = np.zeros(names.max() + 2)
+    np.maximum.at(best, names, listed)
+    return (names >= 0) & (listed < np.minimum(best[names], 0.5))
 
 
-def _fit(
+def _evidence(
+    pairs: sparse.csr_array,
+    scatter: Scatter,
     votes: sparse.csr_array,
     Y: sparse.csr_array,
-    shares: np.ndarray,
-    usual: float,
-    trust: float,
-    caution: float,
-) -> tuple[float, float]:
-    """The most probable noise and sharpness.
+    settings: Settings,
+) -> Evidence:
+    faces, names, counts = rows_of(pairs), pairs.indices, Y.sum(axis=0)
+    shares = np.append(counts / counts.sum(), settings.strangers).clip(1e-300)
+    logs = np.zeros((2, pairs.nnz))
+    if settings.density:
+        logs[0] = scatter.log_densities(pairs, settings.tails)
+    if settings.votes:
+        logs[1] = np.log1p(_at(votes, faces, names) / settings.knee)
+    match = _at(Y, faces, names) / shares[names]
+    match[(names == len(counts)) | (np.diff(Y.indptr) == 0)[faces]] = 1
+    return Evidence(np.diff(pairs.indptr), np.log(shares)[names], logs, match)
 
-    Wrong labels on good features can be as likely as right labels on poor ones, and two priors
-    then decide: a sharpness well below the `usual` costs `trust`, and noise costs `caution`.
+
+def _pattern(faces: np.ndarray, names: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
+    """An (n, m) array with ones at a row of `names` for each of the ascending `faces`."""
+    starts = np.append(0, np.cumsum(np.bincount(faces, minlength=shape[0]) * names.shape[1]))
+    entries = (np.ones(names.size), np.sort(names).ravel(), starts.astype(names.dtype))
+    return sparse.csr_array(entries, shape=shape)
+
+
+def _drawn_names(faces: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
+    """Random names for these faces, each with the number of names that it stands for.
+
+    Without them, the fit would take a label's few rivals for all of them, and find no noise.
     """
-    picked = np.random.default_rng(0).permutation(Y.nnz)[:_FITTED_LABELS]
-    names, votes = Y.indices[picked], votes[_rows(Y)[picked]]
-    rows, most = _rows(votes), _most(votes)[1]
-    for_label = np.bincount(rows, votes.data * (votes.indices == names[rows]), len(names))
-    without_votes = np.count_nonzero(shares) - np.diff(votes.indptr)
-    behind, noise = votes.data - most[rows], _NOISES[:, None]
-
-    belief = np.empty((len(_NOISES), len(_SHARPNESSES)))
-    for column, sharpness in enumerate(_SHARPNESSES):
-        total = without_votes * np.exp(-sharpness * most)
-        total += np.bincount(rows, np.exp(sharpness * behind), len(names))
-        right = np.exp(sharpness * (for_label - most)) / total
-        belief[:, column] = np.log((1 - noise) * right + noise * shares[names]).sum(axis=1)
-    belief -= trust * np.clip(2 * np.log(usual / _SHARPNESSES), 0, 1)
-    belief -= caution * noise**2
-    best = np.unravel_index(belief.argmax(), belief.shape)
-    return float(_NOISES[best[0]]), float(_SHARPNESSES[best[1]])
+    m, count = shape[1], min(shape[1], _DRAWN_NAMES)
+    first = np.random.default_rng(0).integers(m, size=(len(faces), 1))
+    names = (first + np.arange(count) * m // count) % m
+    return _pattern(faces, names.astype(np.int32), shape) * (m / count)
 
 
-def _most(M: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
-    """The column and the value of each row's largest entry; -1 and 0 for an empty row."""
-    columns, values = vote(np.arange(M.shape[0])[:, None], M)
-    return columns[:, 0], values[:, 0]
+def _pairs(likely: sparse.csr_array, drawn: sparse.csr_array) -> sparse.csr_array:
+    """The names to weigh for each face, and how many each stands for. Column m is the stranger."""
+    likely.data[:] = 1
+    names = likely + (drawn - drawn * likely)
+    return sparse.hstack([names, sparse.csr_array(np.ones((names.shape[0], 1)))], format="csr")
 
 
-def _drop(M: sparse.csr_array, least: float | np.ndarray) -> None:
-    M.data *= M.data >= least
-    M.eliminate_zeros()
+def _of_names(pairs: sparse.csr_array, values: np.ndarray) -> sparse.csr_array:
+    """A value for each pair as an (n, m) array, without the stranger's."""
+    return sparse.csr_array((values, pairs.indices, pairs.indptr), shape=pairs.shape)[:, :-1]
 
 
-def _rows(M: sparse.csr_array) -> np.ndarray:
-    return np.repeat(np.arange(M.shape[0]), np.diff(M.indptr))
-
-
-def _inverse(degrees: np.ndarray) -> np.ndarray:
-    return 1 / np.maximum(degrees, 1e-300)
+def _at(M: sparse.csr_array, faces: np.ndarray, names: np.ndarray) -> np.ndarray:
+    """M's entry for each pair, and 0 for the stranger."""
+    wider = sparse.csr_array((M.data, M.indices, M.indptr), shape=(M.shape[0], M.shape[1] + 1))
+    return wider[faces, names]

@@ -14,7 +14,7 @@ from facelib.refine.graph import knn_graph
 from facelib.refine.labels import encode_labels
 from facelib.refine.solve import refine_labels
 
-RELEASED = Path(__file__).parent / "released"  # Written by facelib 1.0.
+RELEASED = Path(__file__).parent / "released"  # Written by the released versions.
 TWO_PARTS = np.array([[0.0], [0.1], [0.3], [9.0], [9.1], [9.3]])
 
 
@@ -144,3 +144,14 @@ def test_unlabelled_faces_are_not_scored(names, nobody):
     y[1] = names[1 - faces.truth[1]]
     assert model.score(faces.X, y) == pytest.approx(29 / 30)
     assert model.score(faces.X, y, sample_weight=np.arange(60) != 1) == 1
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+def test_a_model_pickled_before_metrics_were_learnt_predicts_as_it_did():
+    model = pickle.loads((RELEASED / "no_metric.pickle").read_bytes())
+    then = np.load(RELEASED / "no_metric.npz")
+    np.testing.assert_array_equal(model.predict(then["queries"]), then["names"])
+    np.testing.assert_allclose(model.predict_proba(then["queries"]), then["shares"])
+    np.testing.assert_array_equal(model.embed(then["queries"]), then["queries"])
+    assert model.voters_.all()
+    assert not model.plain

@@ -1,6 +1,6 @@
 """`LabelRefiner` beside other label cleaners, each tuned on validation draws."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -12,6 +12,7 @@ from experiments.benchmarks.draws import VALIDATION_SEED, Draw
 from experiments.benchmarks.measure import Record, timed
 from experiments.benchmarks.sizes import Sizes
 from experiments.benchmarks.solvers import warm_up
+from experiments.benchmarks.targets import Target, duration, size
 from experiments.features import named_faces
 from experiments.gaussian import gaussian_faces
 from facelib.refine.estimator import LabelRefiner
@@ -29,7 +30,7 @@ OURS, PLAIN, SPREADING, GRAPHLEARNING, DATALAB = (
 def simulated(sizes: Sizes) -> Record:
     """Time and right labels from the same neighbours, on fresh draws, and the whole job's time."""
     warm_up()
-    methods = _tuned([draws.gaussians(sizes.large // 3, VALIDATION_SEED)])
+    methods = _tuned([draws.gaussians(sizes.large // 8, VALIDATION_SEED)])
     for method in methods.values():
         method(draws.gaussians(3, VALIDATION_SEED))
     tests = [draws.gaussians(sizes.large, seed) for seed in range(min(sizes.repeats, 2))]
@@ -55,6 +56,34 @@ def real(sizes: Sizes) -> Record:
         gains = [100 * (draw.right(methods[name](draw)) - draw.right(draw.given)) for draw in hard]
         harm[name] = {"mean": np.mean(gains), "worst": min(gains)}
     return _compare(methods, tests, 1) | {"data": photos.title, "sets": len(hard), "harm": harm}
+
+
+def simulated_targets(record: Record) -> Iterator[Target]:
+    """LabelSpreading's whole job is our search and its own steps."""
+    methods = record["methods"]
+    right, theirs = methods[OURS]["right"], record["search"] + methods[SPREADING]["seconds"]
+    yield Target(f"Right labels, {size(record)}", f"{right:.1%}", "95.6%", right >= 0.956)
+    yield _lead(size(record), methods)
+    ratio = theirs / record["fit"]
+    measured = f"{duration(record['fit'])}, {ratio:.2f}× as fast"
+    yield Target("The whole `fit`, against LabelSpreading's whole job", measured, "1×", ratio > 1)
+
+
+def real_targets(record: Record) -> Iterator[Target]:
+    """The figures to beat on the hard sets are those of the refiner that learnt no metric."""
+    yield _lead(record["data"], record["methods"])
+    mean, worst = (round(record["harm"][OURS][key], 1) for key in ("mean", "worst"))
+    work = f"Right labels gained, {record['sets']} hard sets"
+    yield Target(f"{work}, on average", f"{mean:+.1f} points", "+3.6", mean >= 3.6)
+    yield Target(f"{work}, at worst", f"{worst:+.1f} points", "-3.7", worst >= -3.7)
+
+
+def _lead(work: str, methods: Record) -> Target:
+    lead = methods[OURS]["right"] - max(
+        methods[name]["right"] for name in (SPREADING, GRAPHLEARNING)
+    )
+    work = f"Right labels, {work}, against the best graph method"
+    return Target(work, f"{100 * lead:+.1f} points", "0", lead >= 0)
 
 
 def _tuned(validation: list[Draw]) -> dict[str, partial]:

@@ -1,0 +1,1 @@
+"""Experiments on our extension of the refinement, which learns a metric."""

@@ -105,6 +105,7 @@ def _run(package: Path, out: Path) -> tuple[float, pd.DataFrame]:
         "FACELIB_MODELS": str(SFace().detector.parent),
     }
     # With -P, the script's own folder stays out of the way of the standard library's modules.
-    command = [sys.executable, "-P", "-Wignore", Path(__file__).with_name("full_size_run.py")]
-    subprocess.run([*command, out.with_name("photos"), out], env=environment, check=True)
+    script = Path(__file__).with_name("full_size_run.py")
+    paths = map(str, (script, out.with_name("photos"), out))
+    subprocess.run([sys.executable, "-P", "-Wignore", *paths], env=environment, check=True)
     return float((out / "seconds").read_text()), pd.read_csv(out / "faces.csv", na_filter=False)

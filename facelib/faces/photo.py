@@ -115,7 +115,8 @@ def _without_its_end(stream: IO[bytes]) -> ImageFile.ImageFile:
             ImageFile.LOAD_TRUNCATED_IMAGES = before
     # The rows that a decoder never reached are mid-grey in a JPEG, and otherwise black.
     samples = np.asarray(image)[:, :: 1 + image.width // 64].reshape(image.height, -1)
-    blank = np.isin(samples, (127, 128) if image.format in ("JPEG", "MPO") else 0).all(axis=1)
+    filler = (127, 128) if image.format in ("JPEG", "MPO") else 0
+    blank = np.asarray(np.isin(samples, filler).all(axis=1))
     letterbox = 2 * min(blank.argmin(), blank[::-1].argmin())
     lost = (blank.sum() - letterbox) / image.height
     if lost > _MOST_ROWS_LOST:

@@ -74,6 +74,7 @@ def decide(found: Found, surveyed: Survey, log: pd.DataFrame, before: Stored | N
         "findings": pd.DataFrame(findings, columns=cleaned.findings.columns).astype({"faces": int}),
         "changes": changes(before, faces),
         "log": log[COLUMNS],
+        "earlier_rows": None,
         "identity": before.identity if before else identity(found.roots, faces),
     }
     return Stored(**({"thumbnails": "", "chunks": []} | field_values(found) | answers))

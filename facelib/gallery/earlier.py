@@ -72,6 +72,7 @@ def from_format_1(old: dict[str, Any]) -> dict[str, Any]:
         "listed": sorted({*rows["given_name"].unique(), *old["findings"]["name"]} - {""}),
         "faces": faces.assign(size=faces[["w", "h"]].min(axis=1)),
         "listing": listing,
+        "earlier_rows": rows,
         "embeddings": old["embeddings"][first],
         "points": old["points"][first],
         "changes": faces[["photo", "sha256", *BOX, "name", "corrected"]].assign(was="")[:0],

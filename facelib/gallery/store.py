@@ -81,6 +81,8 @@ class Stored(Found):
     """The file that holds them, in the order of ``faces``; "" before format 3."""
     chunks: list[str]
     """The scripts from which review.html loads its pictures."""
+    earlier_rows: pd.DataFrame | None = None
+    """Until the next decision, the rows of format 1, which answered once per face and name."""
 
     @cached_property
     def said(self) -> Said:
@@ -96,6 +98,8 @@ class Stored(Found):
 
     @property
     def faces_csv(self) -> pd.DataFrame:
+        if self.earlier_rows is not None:
+            return self.earlier_rows[FACE_COLUMNS]
         rows = self.faces[FACE_COLUMNS].iloc[self.listing["face"]]
         return rows.assign(given_name=self.listing["given_name"].to_numpy())
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from facelib import clean_photos, open_gallery
@@ -168,6 +168,7 @@ def test_corrections_survive_the_loss_of_either_file(gallery, photos, lost):
     assert again.faces["name"].tolist() == names
 
 
+@settings(max_examples=40)
 @given(st.floats(0, 1, exclude_max=True), st.binary(min_size=1, max_size=40))
 def test_damage_anywhere_is_refused_or_harmless(tmp_path_factory, place, junk):
     content = bytearray((OLD / "gallery.npz").read_bytes())

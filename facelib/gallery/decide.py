@@ -77,7 +77,8 @@ def decide(found: Found, surveyed: Survey, log: pd.DataFrame, before: Stored | N
         "earlier_rows": None,
         "identity": before.identity if before else identity(found.roots, faces),
     }
-    return Stored(**({"thumbnails": "", "chunks": []} | field_values(found) | answers))
+    unwritten: dict[str, Any] = {"thumbnails": "", "chunks": []}
+    return Stored(**(unwritten | field_values(found) | answers))
 
 
 def changes(before: Stored | None, faces: pd.DataFrame) -> pd.DataFrame:

@@ -69,6 +69,7 @@ def test_a_picture_has_one_label_and_a_contested_name_waits():
     assert settled_faces(faces, findings[:1], faces["name"]).faces.index.tolist() == [2, 3, 4]
     choice = settled_faces(faces, findings, faces["name"])
     assert choice.faces.index.tolist() == [2, 4] and choice.left_out == {CONTESTED: 3}
+    assert settled_faces(faces[2:3], findings, faces["name"]).names_left_out == {"Ada": CONTESTED}
 
 
 def test_the_cap_drops_copies_first_then_doubtful_faces_then_by_lot():

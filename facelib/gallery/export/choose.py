@@ -53,9 +53,11 @@ def settled_faces(named: pd.DataFrame, findings: pd.DataFrame, filed: pd.Series)
     ``filed`` is the given name of every face in the gallery. Of a picture's names, a corrected one
     wins, then the one with more faces, and then the one whose folder holds fewer of other people.
     """
-    choice = Choice(named)
-    contested = named["name"].isin(findings.loc[findings["kind"] == "two_people", "name"])
-    choice.keep(~contested | named["corrected"], CONTESTED)
+    contested = set(findings.loc[findings["kind"] == "two_people", "name"])
+    # Where the two are level, the cleaner has named neither.
+    level = sorted(contested - set(named["name"]))
+    choice = Choice(named, names_left_out=dict.fromkeys(level, CONTESTED))
+    choice.keep(~named["name"].isin(contested) | named["corrected"], CONTESTED)
 
     faces = choice.faces
     group = faces["duplicate_group"]

@@ -14,26 +14,10 @@ from pathlib import Path
 
 from experiments.benchmarks.measure import call, isolated, timed
 from experiments.benchmarks.page import write_page
+from experiments.benchmarks.rows import ROWS
 from experiments.benchmarks.sizes import FULL, QUICK, Sizes
 
 ROOT = Path(__file__).resolve().parents[2]
-# By name, so that a row whose imports fail takes no other row with it.
-ROWS = {
-    "srf": "labels:simulated",
-    "faces": "labels:real",
-    "cvxpy": "general_solvers:cvxpy",
-    "ccf": "solvers:ccf",
-    "threads": "solvers:two_threads",
-    "machine": "solvers:machine",
-    "features": "photos:features",
-    "again": "photos:clean_again",
-    "million": "scaling:million",
-    "cleaning": "scaling:cleaning",
-    "look": "further_look:further_look",
-    "copies": "export:copies_and_quality",
-    "review": "review:latency",
-    "reviewer": "review:reviewer",
-}
 # These report no wall-clock time, so they run side by side, on a thread each. Longest first.
 _UNTIMED = ("reviewer", "look", "faces")
 _THREAD_SETTINGS = (
@@ -80,7 +64,7 @@ def main() -> None:
 
 def _measure(sizes: Sizes, threads: int, folder: Path, name: str) -> None:
     try:
-        row = f"experiments.benchmarks.{ROWS[name]}"
+        row = f"experiments.benchmarks.{ROWS[name][0]}"
         seconds, record = timed(partial(isolated, call, row, sizes))
         print(f"{name}: measured in {seconds:.0f} s", file=sys.stderr)
     except RuntimeError as error:

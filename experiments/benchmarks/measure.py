@@ -43,7 +43,7 @@ def time_limit(seconds: float) -> Iterator[None]:
         signal.setitimer(signal.ITIMER_REAL, 0)
 
 
-def call(function: str, *arguments: Any) -> Record:
+def call(function: str, *arguments: Any) -> Any:
     """Import and call a function that is named as "module:name"."""
     return pkgutil.resolve_name(function)(*arguments)
 

@@ -8,8 +8,9 @@ import jinja2
 import matplotlib as mpl
 
 from experiments.benchmarks import plots
-from experiments.benchmarks.measure import Record
-from experiments.benchmarks.targets import JUDGES, duration, size
+from experiments.benchmarks.measure import Record, call
+from experiments.benchmarks.rows import ROWS
+from experiments.benchmarks.targets import duration, size
 from experiments.runner.provenance import hardware
 from experiments.theme import to_png, use_theme
 
@@ -23,10 +24,10 @@ def write_page(results: dict[str, Record], page: Path) -> None:
     (folder / "results.json").write_text(json.dumps(results, indent=1))
     failures = {row: record["error"] for row, record in results.items() if "error" in record}
     targets = []
-    for row, judge in JUDGES.items():
+    for row, (_, judge) in ROWS.items():
         if row in results and row not in failures:
             try:
-                targets += list(judge(results[row]))
+                targets += list(call(f"experiments.benchmarks.{judge}", results[row]))
             except (ArithmeticError, LookupError, TypeError) as error:
                 failures[row] = f"its stored result cannot be read ({error!r}); measure it again"
     measured = {row: record for row, record in results.items() if row not in failures}

@@ -5,14 +5,17 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.offsetbox import AnnotationBbox, OffsetImage
 from scipy import sparse
 
+from experiments.datasets import PhotoSet
 from experiments.theme import GREY, PALETTE, RED
 from experiments.wang.database import Database
 from experiments.wang.sheets import picture
+from facelib.annotation.answer import Answer
 
 
 def graph(
@@ -60,32 +63,21 @@ def matrices(database: Database, scores: Mapping[str, Any]) -> Figure:
     return figure
 
 
-def ballots(
-    database: Database, query: int, votes: Mapping[str, tuple[np.ndarray, np.ndarray]]
-) -> Figure:
-    """One query's names and votes, in the order that `vote` returns; its true name is blue."""
-    size = (0.6 + 3.1 * len(votes), 2.4)
-    figure, row = plt.subplots(1, len(votes), figsize=size, squeeze=False, sharex=True)
-    for axes, (title, (names, counts)) in zip(row[0], votes.items(), strict=True):
-        voted = names[query] >= 0
-        elected = names[query, voted]
-        colours = np.where(elected == database.answers[query], PALETTE[0], GREY)
-        axes.barh(database.names[elected].astype(str), counts[query, voted], color=colours)
-        axes.set(title=title, xlabel="votes", ylim=(max(len(elected), 4) - 0.4, -0.6))
-    return figure
+def as_tables(photos: PhotoSet, database: Database) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The photos of the database with their given names, and the queries' with their right ones."""
+    paths, names = np.array(photos.paths), database.names
+    return (
+        pd.DataFrame({"photo": paths[database.photos], "name": names[database.given]}),
+        pd.DataFrame({"photo": paths[database.query_photos], "name": names[database.answers]}),
+    )
 
 
-def telling_query(database: Database, retrieved: np.ndarray, refined: np.ndarray) -> int:
-    """The query whose vote refinement helps most: an illustration, not a typical case."""
-
-    def lead(labels: np.ndarray) -> np.ndarray:
-        votes = labels[:, None] == np.arange(len(database.names))
-        total = votes[retrieved].sum(axis=1)
-        right = np.arange(total.shape[1]) == database.answers[:, None]
-        return total[right] - np.where(right, 0, total).max(axis=1)
-
-    before, after = lead(database.given), lead(refined)
-    return int(np.lexsort((after - before, (before < 0) & (after > 0)))[-1])
+def most_helped(answer: Answer, test: pd.DataFrame) -> str:
+    """The query that gains most right votes by refinement: an illustration, not a typical case."""
+    votes = answer.retrieved
+    right = votes["photo"].map(dict(zip(map(str, test["photo"]), test["name"], strict=True)))
+    gain = (votes["name"] == right).astype(int) - (votes["given_name"] == right)
+    return str(gain.groupby(votes["photo"]).sum().idxmax())
 
 
 def _by_person(database: Database) -> np.ndarray:

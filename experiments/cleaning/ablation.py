@@ -2,8 +2,7 @@
 
 A mechanism pays if, without it, some count rises above the 95% Poisson interval of the whole
 cleaner's: the errors of one case or, over all cases with SFace, the errors, the sure errors, the
-doubtful faces or the expected errors. One that does not pay stays only if a test of a known fault
-fails without it. The rule was fixed before the results were seen.
+doubtful faces or the expected errors. The rule was fixed before the results were seen.
 """
 
 from collections.abc import Mapping
@@ -19,6 +18,14 @@ from facelib.clean.constants import DOUBTFUL_BELOW, TUNED, Constants
 from facelib.clean.labels import Cleaned, decide_names, survey_faces
 from facelib.clean.scale import SFACE_SCALE
 
+CASES = {
+    "sface": [
+        *("ordinary", "copied stranger", "outnumbered", "all small and blurred", "relatives"),
+        *("actors60, strangers recur", "actors60, strangers from LFW"),
+    ],
+    "gist": ["ordinary", "clean folders"],
+}
+"""The cases that differ most, since each mechanism costs one more run on every crawl."""
 WHOLE = "nothing"
 WITHOUT: dict[str, dict[str, Any]] = {
     WHOLE: {},

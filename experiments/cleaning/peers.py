@@ -9,6 +9,7 @@ import io
 import warnings
 from collections.abc import Callable
 from dataclasses import astuple
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -91,6 +92,7 @@ def datalab(trial: Trial) -> Answers:
     return answers
 
 
+@lru_cache(maxsize=1)
 def _clusters(trial: Trial) -> dict[float, pd.DataFrame]:
     """For each cosine radius, each face's ``cluster`` within its name, and its count of ``photos``.
 

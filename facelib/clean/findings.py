@@ -96,11 +96,17 @@ def find_problems(
     return pd.concat([*tables, found("unreadable", blurred.index, blurred), _shared_photos(faces)])
 
 
-def look_alikes(twins: pd.DataFrame) -> pd.DataFrame:
-    """The names that two faces share in several photos."""
-    photos = twins.groupby("name")["photo"].nunique()
-    photos = photos[photos >= ENOUGH]
-    return found("look_alikes", photos.index, photos)
+def look_alikes(faces: pd.DataFrame, twin: np.ndarray) -> pd.DataFrame:
+    """The names that two faces of a photo share far more often than the other names do.
+
+    Every crawl has collages and posters, which the other names stand for.
+    """
+    twice = faces[twin].groupby("name")["photo"].nunique()
+    seen = faces[faces["name"] >= 0].drop_duplicates(["name", "photo"])["name"].value_counts()
+    photos = seen.loc[twice.index]
+    usual = photos * (twice.sum() - twice) / (seen.sum() - photos).clip(1)
+    twice = twice[twice >= ENOUGH * usual.clip(1)]
+    return found("look_alikes", twice.index, twice)
 
 
 def _shared_photos(faces: pd.DataFrame) -> pd.DataFrame:

@@ -108,7 +108,7 @@ def decide_names(
 
     faces = pd.DataFrame({"person": person, "name": answers.name, "photo": survey.photos})
     open_findings = unsettled(survey.findings, merged, faces, person[fixed], name[owns])
-    findings = pd.concat([open_findings, look_alikes(faces[answers.twin])])
+    findings = pd.concat([open_findings, look_alikes(faces, answers.twin)])
     return Cleaned(
         labels=decode_labels(classes, answers.name),
         confidence=answers.confidence,

@@ -133,6 +133,11 @@ def test_the_weaker_of_two_sisters_is_doubtful_however_common_collages_are(colla
     assert ((cleaned.confidence[:5] < 0.9) != (cleaned.confidence[270:] < 0.9)).all()
 
 
+def test_collages_under_every_name_are_no_finding():
+    X, y, _ = crawl()
+    assert not found(clean_labels(X, y, np.append(np.arange(120) // 2, np.arange(120, 170))))
+
+
 def test_only_the_faces_of_a_collage_are_told_that_another_fits():
     X, y, _ = crawl()
     rows = np.append(np.arange(170), [0, 1, 2, 3, 4, 4])

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 from scipy.cluster.hierarchy import DisjointSet
 
-from facelib.clean.scale import pairs_within
 from facelib.gallery.overlap import SAME_PERSON, match_people
 from facelib.gallery.store import Stored
 from facelib.search.features import unit_rows
@@ -17,7 +16,6 @@ SFACE_EVENT = 0.85
 # Much lower, most of a person's plain portraits would form one chain, and only hard ones be tested.
 _SFACE_LEAST_LINK = 0.83
 _NEIGHBOURS = 10
-_PAIRS_PER_FACE = 4
 _MOST_PAIRS = 20_000
 
 
@@ -31,8 +29,10 @@ def directions(stored: Stored) -> np.ndarray:
 def event_limit(faces: pd.DataFrame, Z: np.ndarray, features: str) -> float:
     """The cosine of faces far closer than one person's usually are: half way from theirs to 1."""
     distinct = faces[(faces["duplicate_group"] < 0) | ~faces["duplicate_group"].duplicated()]
-    pairs = pairs_within(pd.factorize(distinct["name"])[0], _PAIRS_PER_FACE)
-    first, second = distinct.index.to_numpy()[pairs[:, :: 1 + pairs.shape[1] // _MOST_PAIRS]]
+    # Each face and the next of its name, in the order of their hashes, which is as good as random.
+    distinct = distinct.sort_values(["name", "sha256"])
+    rows = np.flatnonzero(distinct["name"].duplicated())[:: 1 + len(distinct) // _MOST_PAIRS]
+    first, second = distinct.index[rows - 1], distinct.index[rows]
     usual = float(np.median(np.vecdot(Z[first], Z[second]))) if len(first) else 1.0
     return max((1 + usual) / 2, _SFACE_LEAST_LINK if features == "sface" else 0)
 

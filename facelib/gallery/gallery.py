@@ -146,7 +146,7 @@ class Gallery:
         options = export_options(locals())
         if exclude is None:
             exclude = []
-        others = exclude if isinstance(exclude, list | tuple) else [exclude]
+        others: Sequence[Any] = exclude if isinstance(exclude, list | tuple) else [exclude]
         manifest = export(_snapshot(self), out, options, [*map(_snapshot, others)], photos)
         for line in left_out_lines(manifest):
             print(line, file=sys.stderr)

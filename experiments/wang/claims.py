@@ -86,8 +86,8 @@ def impure_graph(results: pd.DataFrame, purity: pd.Series, judged: str) -> str:
         return UNKNOWN
     purest = purity.idxmax()
     rows, best = (results[results["features"] == name] for name in (judged, purest))
-    gain = effect(_gain(best, "ULR"))
-    if gain.low <= effect(_gain(rows, "ULR")).high:
+    gain, small = effect(_gain(best, "ULR")), effect(_gain(rows, "ULR"))
+    if gain.mean - small.mean <= np.hypot(gain.high - gain.mean, small.high - small.mean):
         return UNKNOWN
     return (
         f"ULR passes names between neighbours, and only {purity[judged]:.0%} of a face's "

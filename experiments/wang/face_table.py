@@ -58,7 +58,7 @@ class FaceTable:
         filed = self.of(np.unique(database.photos))[0]
         A, B = (np.array([self._signature(face) for face in side]) for side in (asked, filed))
         upright = A @ B.T
-        mirrored = (A * np.resize(np.float32([1, -1]), FREQUENCIES**2)) @ B.T
+        mirrored = (A * np.resize(np.array([1, -1], A.dtype), FREQUENCIES**2)) @ B.T
         alike = np.maximum(upright, mirrored)
         copied = np.zeros(len(database.queries), bool)
         for _ in range(_SUSPECTS):

@@ -19,6 +19,7 @@ from experiments.wang.published import GAIN, LEVEL
 Crawl = Callable[..., Database]
 """Takes `simulate`'s keywords."""
 
+_GIST: tuple[str, ...] = ("gist-plain", "gist")
 _VALIDATION = 1000  # Added to the seed, for a draw that no result uses.
 
 
@@ -51,7 +52,7 @@ class Testbed:
     @property
     def judged(self) -> str:
         """The first kind of GIST for which the Oracle has the paper's gain to give."""
-        kinds = [name for name in ("gist-plain", "gist") if name in self.crawls] or [*self.crawls]
+        kinds = [name for name in _GIST if name in self.crawls] or [*self.crawls]
         room = self.levels.reindex(columns=["ORI", "Oracle"]).eval("Oracle - ORI")
         return next((name for name in kinds if room[name] >= GAIN), kinds[-1])
 

@@ -175,6 +175,8 @@ def test_a_new_copy_that_links_the_sides_sends_both_to_train(tmp_path):
     linked = before.drop_duplicates().index
     faces.loc[linked, "duplicate_group"] = 0
     assert set(divided(faces, tmp_path).faces["split"][linked]) == {"train"}
+    faces.loc[before.index[before == "test"], "duplicate_group"] = 0
+    assert divided(faces, tmp_path).faces["split"].tolist().count("test") == 1
     (tmp_path / RECORD).write_text("[")
     with pytest.raises(InputError, match="damaged; delete it"):
         divided(faces, tmp_path)

@@ -132,8 +132,10 @@ def test_a_released_export_is_exported_into_and_keeps_its_sides(sface, gallery, 
         "notes.txt",
     }
     was = dict(zip(released["sha256"], released["file"].str.split("/").str[0], strict=True))
-    assert len(rows) >= 12 and set(rows["split"][rows["sha256"].map(was) == "train"]) == {"train"}
-    assert (rows["sha256"].map(was) == rows["split"]).mean() > 0.8
+    moved = rows[rows["sha256"].map(was) != rows["split"]]
+    # That release split some sittings, whose photos now go together.
+    assert len(rows) >= 12 and len(moved) <= 4
+    assert not {"Ada", "=1+1", "李明"} & set(moved["name"])
 
 
 def test_a_released_export_is_kept_from_another_gallery_and_with_its_notes(

@@ -80,6 +80,9 @@ def split_names(faces: pd.DataFrame, share: float, seed: int, settled: pd.Series
     def spared(unit: str) -> bool:
         return all(tested[name] + count < totals[name] for name, count in members[unit].items())
 
+    def smallest_new(unit: str) -> tuple[bool, int]:
+        return unit in settled.index, members[unit].total()
+
     def take(unit: str) -> None:
         test.add(unit)
         tested.update(members[unit])
@@ -97,7 +100,8 @@ def split_names(faces: pd.DataFrame, share: float, seed: int, settled: pd.Series
         )
         if change < 0 and spared(unit):
             take(unit)
-    for unit in sorted(new, key=lambda unit: members[unit].total()):
+    # A name without a test face would be left out, so here a training unit may change sides too.
+    for unit in sorted([*new, *sorted(members.keys() - {*new, *test})], key=smallest_new):
         if not all(tested[name] for name in members[unit]) and spared(unit):
             take(unit)
     return faces["unit"].isin(test)

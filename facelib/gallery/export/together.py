@@ -29,8 +29,9 @@ def directions(stored: Stored) -> np.ndarray:
 def event_limit(faces: pd.DataFrame, Z: np.ndarray, features: str) -> float:
     """The cosine of faces far closer than one person's usually are: half way from theirs to 1."""
     distinct = faces[(faces["duplicate_group"] < 0) | ~faces["duplicate_group"].duplicated()]
-    # Each face and the next of its name, in the order of their hashes, which is as good as random.
-    distinct = distinct.sort_values(["name", "sha256"])
+    # Each face and the next of its name, in a fixed random order.
+    distinct = distinct.sort_values("sha256").sample(frac=1, random_state=0)
+    distinct = distinct.sort_values("name", kind="stable")
     rows = np.flatnonzero(distinct["name"].duplicated())[:: 1 + len(distinct) // _MOST_PAIRS]
     first, second = distinct.index[rows - 1], distinct.index[rows]
     usual = float(np.median(np.vecdot(Z[first], Z[second]))) if len(first) else 1.0

@@ -112,7 +112,8 @@ def candidates(model: Path, image: np.ndarray, scale: float, border: int = 0) ->
     width, height = -(-(size + 2 * border) // 32) * 32
     blob = np.zeros((1, 3, height, width), np.float32)
     inside = np.s_[border : border + size[1], border : border + size[0]]
-    blob[0, :, *inside] = image.transpose(2, 0, 1)[::-1]
+    for plane, channel in zip(blob[0, ::-1], cv2.split(image), strict=True):  # YuNet reads BGR.
+        plane[inside] = channel
     outputs = yunet(model).run(None, {"input": blob})
 
     rows = [np.empty((0, 15))]

@@ -112,7 +112,7 @@ class Annotator(ClassifierMixin, BaseEstimator):
         with busy("Indexing the faces"):
             X = database.X[voters]
             self._index = Index(refined.embed(X), self.index)
-            self._strangers = StrangerLimit.fit(X, labels[voters], len(classes))
+            self._strangers = StrangerLimit(X, labels[voters])
 
         self._pipeline, self._thumbnails = pipeline, database.thumbnails
         self._embed, self._voters = refined.embed, voters
@@ -124,16 +124,15 @@ class Annotator(ClassifierMixin, BaseEstimator):
         self.skipped_ = database.faceless.reset_index(drop=True)
         return self
 
-    def _elect(self, X: np.ndarray, top: int) -> Ballot:
+    def _elect(self, X: np.ndarray, top: int, reject: bool) -> Ballot:
         # Step 5: retrieve the K most similar faces.
-        X = X.reshape(len(X), self.n_features_in_)
         K = min(self.K, len(self._voters))
-        distances, found = self._index.search(K, self._embed(X) if len(X) else X)
+        distances, found = self._index.search(K, self._embed(X) if len(X) else self._index.X[:0])
         matches = self._voters[found]
 
         # Step 6: let them vote.
         names, votes = vote(matches, self._ballots[self.vote], min(top, len(self.classes_)))
-        listed = self._strangers.passes(X, names[:, 0]) | (not self.reject)
+        listed = self._strangers.passes(X, names[:, 0]) if reject else np.full(len(X), True)
         return Ballot(matches, distances, names, votes, listed)
 
     def annotate(self, photos: Any, top: int = 3) -> Answer:
@@ -143,7 +142,7 @@ class Annotator(ClassifierMixin, BaseEstimator):
         A notebook draws both.
         """
         queries = self._read(photos)
-        ballot = self._elect(queries.X, as_count(top, "`top`"))
+        ballot = self._elect(queries.X, as_count(top, "`top`"), self.reject)
         return Answer(queries, ballot, self.classes_, self.faces_, self._thumbnails)
 
     def predict(self, photos: Any) -> np.ndarray:
@@ -158,7 +157,7 @@ class Annotator(ClassifierMixin, BaseEstimator):
         queries = self._read(photos, names)
         named, answers = known_answers(queries.names, self.classes_)
         items = queries.item[queries.largest]
-        elected = self._elect(queries.X[queries.largest], self._most_names()).names
+        elected = self._elect(queries.X[queries.largest], self._most_names(), reject=False).names
         face, place = np.nonzero(elected == answers[items, None])
         ranks = np.full(len(answers), np.inf)
         ranks[items[face]] = place + 1
@@ -177,7 +176,7 @@ class Annotator(ClassifierMixin, BaseEstimator):
         return float(np.mean((self._first_names(queries) == answers)[named]))
 
     def _first_names(self, queries: Described) -> np.ndarray:
-        ballot = self._elect(queries.X[queries.largest], 1)
+        ballot = self._elect(queries.X[queries.largest], 1, self.reject)
         first = np.full(len(queries.names), -1)
         first[queries.item[queries.largest]] = np.where(ballot.listed, ballot.names[:, 0], -1)
         return first

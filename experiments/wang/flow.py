@@ -7,7 +7,7 @@ from experiments.theme import BLUE, GREY, ORANGE
 
 _STEPS = {
     "1. Collect": ("photos by name", "photos by name", "photos"),
-    "2. Detect, align\nand describe": ("Viola-Jones,\nDLK, GIST", "YuNet, SFace", "features="),
+    "2. Detect\nand describe": ("Viola-Jones,\nDLK, GIST", "YuNet, SFace", "features="),
     "3. Index": ("LSH", "exact search", "index="),
     "4. Refine": ("ULR", "a learnt metric\nand the graph", "refine="),
     "5. Retrieve": ("40 faces", "5 faces", "K="),

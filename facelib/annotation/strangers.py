@@ -1,79 +1,69 @@
 """Telling a face of nobody listed, by a limit that is learnt from the database.
 
-A face's *gap* to a name is its mean squared distance to that name's faces. Each database face
-gives two examples: its gap to its own name, as a listed person, and its gap to the nearest other
-name, as it would be if its person were not listed. The limit lies between the two kinds.
+A face's *gap* to a name is its mean squared distance to that name's three nearest faces. A database
+face's gap to the closest other name is what it would get if its person were not listed, and the
+limit lies below nearly all such gaps.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
+import pandas as pd
+from scipy.spatial.distance import cdist
+from scipy.stats import norm
 
 from facelib.refine.labels import label_matrix
 from facelib.search.neighbors import nearest
 
-# A normal tail leaves 2.3% of strangers beyond two deviations.
-_LEAST_DEVIATIONS = 2.0
-_ONE_DEVIATION = 0.8413
+_NEAREST = 3
+_STRANGERS_NAMED = 0.01
+"""If their gaps were normal. Look-alikes make the true share a few times that."""
+_EXAMPLES, _RIVAL_NAMES = 1000, 3
+_MOST_PAIRS = 2**22
 
 
-@dataclass(frozen=True, eq=False)
 class StrangerLimit:
-    centres: np.ndarray
-    """(m, d + 1): each name's mean, then its faces' root mean squared distance from that."""
-    limit: float
+    """Learnt from the faces X and their numbered names, of which some may still be wrong."""
 
-    @classmethod
-    def fit(cls, X: np.ndarray, names: np.ndarray, m: int) -> "StrangerLimit":
-        """Learn from the faces X and their numbered names, of which some may still be wrong."""
-        # A face that lies nearer to another name's mean would blur its own name.
-        centres, counts = _centres(X, names, m)
-        known = np.flatnonzero(counts)
-        fits = known[nearest(centres[known, :-1], 1, X)[1][:, 0]] == names
-        fits |= np.bincount(names[fits], minlength=m)[names] == 0
-        X, names = X[fits], names[fits]
-        centres, counts = _centres(X, names, m)
-        if len(known) < 2:
-            return cls(centres, np.inf)
-
-        points = np.pad(X, [(0, 0), (0, 1)])
-        distances, closest = nearest(centres[known], 2, points)
-        unlisted = np.where(known[closest[:, 0]] == names, distances[:, 1], distances[:, 0]) ** 2
-        # Leave each face out of its own name.
-        size = counts[names]
-        listed = (_gaps(X, centres[names]) * size / np.maximum(size - 1, 1))[size > 1]
-        return cls(centres, _between(listed, unlisted))
+    def __init__(self, X: np.ndarray, names: np.ndarray) -> None:
+        known, codes = np.unique(names, return_inverse=True)
+        members = label_matrix(codes, len(known)).T.astype(X.dtype)
+        means = members @ X / members.sum(axis=1)[:, None]
+        # A face that lies nearer to another name's mean would let that person in.
+        fits = nearest(means, 1, X)[1][:, 0] == codes
+        fits |= np.bincount(codes[fits], minlength=len(known))[codes] == 0
+        rows = np.flatnonzero(fits)
+        self._faces = {name: X[rows[places]] for name, places in _groups(names[rows]).items()}
+        self.limit = np.inf
+        if len(known) > 1:
+            some = np.random.default_rng(0).permutation(rows)[:_EXAMPLES]
+            closest = known[nearest(means, min(_RIVAL_NAMES + 1, len(known)), X[some])[1]]
+            gaps = self.gaps(X[some].repeat(closest.shape[1], axis=0), closest.ravel())
+            gaps = np.where(closest == names[some, None], np.inf, gaps.reshape(closest.shape))
+            self.limit = self._below(gaps.min(axis=1))
 
     def passes(self, X: np.ndarray, names: np.ndarray) -> np.ndarray:
         """Whether each face is near enough to the name that it was voted."""
-        return _gaps(X, self.centres[names]) <= self.limit
+        return self.gaps(X, names) <= self.limit
+
+    def gaps(self, X: np.ndarray, names: np.ndarray) -> np.ndarray:
+        gaps = np.empty(len(X))
+        for name, rows in _groups(names).items():
+            faces = self._faces[name]
+            k = min(_NEAREST, len(faces))
+            for part in np.array_split(rows, len(rows) * len(faces) // _MOST_PAIRS + 1):
+                squares = cdist(X[part], faces, "sqeuclidean")
+                gaps[part] = np.partition(squares, k - 1)[:, :k].mean(axis=1)
+        return gaps
+
+    def _below(self, unlisted: np.ndarray) -> float:
+        """Below the strangers' normal tail, and at least halfway to the width of a typical name.
+
+        The lower quartile gives the deviation, so that one person under two names hardly moves it.
+        """
+        quartile, middle = np.quantile(unlisted, [0.25, 0.5])
+        limit = middle - (middle - quartile) * norm.ppf(_STRANGERS_NAMED) / norm.ppf(0.25)
+        widths = [2 * X.var(axis=0, ddof=1).sum() for X in self._faces.values() if len(X) > 1]
+        return float(min(limit, (middle + np.median(widths)) / 2) if widths else limit)
 
 
-def _centres(X: np.ndarray, names: np.ndarray, m: int) -> tuple[np.ndarray, np.ndarray]:
-    members = label_matrix(names, m).T.astype(X.dtype)
-    counts = np.bincount(names, minlength=m)
-    sizes = np.maximum(counts, 1).astype(X.dtype)
-    means = members @ X / sizes[:, None]
-    offsets = X - means[names]
-    radii = np.sqrt(members @ np.einsum("ij,ij->i", offsets, offsets) / sizes)
-    return np.column_stack([means, radii]), counts
-
-
-def _gaps(X: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    offsets = X - centres[:, :-1]
-    return np.einsum("ij,ij->i", offsets, offsets) + centres[:, -1] ** 2
-
-
-def _between(listed: np.ndarray, unlisted: np.ndarray) -> float:
-    """As many deviations below the unlisted as above the listed, and at least two below.
-
-    Medians and quantiles are used, so that one person under two names does not move the limit.
-    """
-    far, far_edge = np.quantile(unlisted, [0.5, 1 - _ONE_DEVIATION])
-    limit = far - _LEAST_DEVIATIONS * (far - far_edge)
-    if len(listed):
-        near, near_edge = np.quantile(listed, [0.5, _ONE_DEVIATION])
-        deviations = (far - far_edge) + (near_edge - near)
-        share = (far - far_edge) / deviations if deviations else 0.5
-        limit = min(limit, far - share * (far - near))
-    return float(limit)
+def _groups(names: np.ndarray) -> dict[int, np.ndarray]:
+    return pd.Series(names).groupby(names).indices

@@ -12,10 +12,12 @@ from PIL import Image
 
 import facelib
 from experiments import reference
+from experiments.mining.simulate import simulated_dump
+from experiments.runner import report
 
 ROOT = Path(__file__).parents[1]
 MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
-PAGES = [*MANUAL, *sorted(ROOT.glob("*/README.md"))]
+PAGES = [*MANUAL, ROOT / "CHANGELOG.md", *sorted(ROOT.glob("*/README.md"))]
 
 
 def blocks(page, language):
@@ -29,17 +31,42 @@ def newcomer(sface, orl_root, tmp_path, monkeypatch):
     people = {"Ada": "s01", "Bob": "s02", "Dan": "s03", "Eve": "s04"}
     files = {f"photos/{n}/{i}.jpg": f"{p}/0{i}" for n, p in people.items() for i in range(1, 8)}
     for file, source in (
-        files | {"photos/Ada/stranger.jpg": "s32/01", "new.jpg": "s01/09"}
+        files
+        | {
+            "photos/Ada/stranger.jpg": "s32/01",
+            "new.jpg": "s01/09",
+            "test_photos/Bob/1.jpg": "s02/09",
+        }
     ).items():
         Path(file).parent.mkdir(parents=True, exist_ok=True)
         Image.open(orl_root / f"{source}.pgm").save(file, quality=95)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/walkthrough.md"])
-def test_the_python_examples_run(newcomer, page):
-    exec("\n".join(blocks(page, "python")), {})
+def test_the_walkthrough_runs(newcomer):
+    exec("\n".join(blocks("docs/walkthrough.md", "python")), {})
     assert facelib.open_gallery("gallery").name("new.jpg")["name"].tolist() == ["Ada"]
     assert list(Path("dataset").glob("train/Ada/*.jpg"))
+
+
+def test_the_annotators_page_runs(newcomer):
+    exec("\n".join(blocks("docs/annotator.md", "python")), names := {})
+    assert names["answer"].names["name"][0] == "Ada"
+
+
+@pytest.mark.filterwarnings("ignore:.*pairs")
+def test_the_readmes_examples_run(newcomer, orl):
+    first, second, gallery = blocks("README.md", "python")
+    simulated_dump(Path("wikipedia_en_all_maxi.zim"), orl, 24, others=0, seed=0)
+    exec("\n".join([first, second, gallery]), names := {})
+    assert len(names["annotator"].faces_) > 20
+    assert names["pairs"]["fold"].nunique() > 1
+    assert list(Path("dataset").glob("train/Ada/*.jpg"))
+
+
+def test_the_readmes_headlines_are_those_of_the_published_report(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    generated = report.headlines(Path("reports"))
+    assert "**" in generated and generated in Path("README.md").read_text("utf-8")
 
 
 def test_the_commands_run(newcomer):
@@ -58,7 +85,7 @@ def test_the_public_examples_run():
             failed, attempted = runner.run(test)
             assert not failed
             tried |= {name} if attempted else set()
-    assert tried >= {"LabelRefiner", "clean_labels", "knn_graph", "refine_labels"}
+    assert tried >= {"Annotator", "LabelRefiner", "clean_labels", "knn_graph", "refine_labels"}
 
 
 def test_the_reference_is_what_the_docstrings_say():

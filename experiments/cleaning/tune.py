@@ -92,7 +92,7 @@ def search(trials: Crawls, best: Constants, rounds: int, names: list[str]) -> Co
             start = grid.index(getattr(best, name))
             for steps in (grid[start + 1 :], grid[:start][::-1]):
                 for value in steps:
-                    tried = best._replace(**{name: float(value)})
+                    tried = Constants(**(best._asdict() | {name: float(value)}))
                     if (found := loss(trials, tried)) > (1 - _WORTH) * least:
                         break
                     best, least = tried, found

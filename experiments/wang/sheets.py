@@ -107,23 +107,3 @@ def good_and_bad_set(faces: Mapping[int, bytes], database: Database, most: int =
         label = f"{case}:\n{database.names[database.given[folder[0]]]}"
         rows[label] = [Tile(picture(faces[database.photos[i]]), wrong=wrong[i]) for i in folder]
     return sheet(rows)
-
-
-def retrieval(
-    faces: Mapping[int, bytes],
-    database: Database,
-    query: int,
-    retrieved: np.ndarray,
-    labels: Mapping[str, np.ndarray],
-) -> Figure:
-    """Figure 1(c): a query's retrieved faces under each labelling, with wrong labels boxed."""
-    names, answer = database.names, database.answers[query]
-    asked = Tile(picture(faces[database.query_photos[query]]), f"query ({names[answer]})")
-    pictures = {i: picture(faces[database.photos[i]]) for i in retrieved}
-    return sheet(
-        {
-            title: [asked]
-            + [Tile(pictures[i], names[y[i]], y[i] != database.truth[i]) for i in retrieved]
-            for title, y in labels.items()
-        }
-    )

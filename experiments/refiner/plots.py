@@ -1,6 +1,7 @@
 """The figures and tables of notebook 25."""
 
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -9,8 +10,10 @@ import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from experiments.theme import PALETTE
 from experiments.verdicts import interval
 from experiments.wang.database import Database
+from experiments.wang.methods import EXTENSION
 from experiments.wang.sheets import picture
 from facelib.search.neighbors import nearest
 
@@ -28,10 +31,12 @@ def with_intervals(results: pd.DataFrame, by: list[str], values: list[str]) -> p
 def hit_rates(results: pd.DataFrame) -> Figure:
     """A panel per data set, and a line per method, with the deviation over the draws."""
     sets = results.groupby("data", sort=False)
+    colours = dict(zip(results["method"].unique(), cycle(PALETTE))) | {EXTENSION: "black"}
+    lines = {"hue": "method", "style": "method", "markers": True, "dashes": False, "errorbar": "sd"}
     figure, panels = plt.subplots(1, len(sets), figsize=(3 + 4 * len(sets), 4), squeeze=False)
     for axes, (title, rows) in zip(panels[0], sets, strict=True):
-        lines = {"hue": "method", "style": "method", "markers": True, "dashes": False}
-        sns.lineplot(rows, x="swapped", y="hit rate", errorbar="sd", ax=axes, **lines)
+        sns.lineplot(rows, x="swapped", y="hit rate", palette=colours, ax=axes, **lines)
+        axes.set_xticks(rows["swapped"].unique())
         axes.set(title=title, xlabel="names swapped", ylabel="hit rate at T = 1")
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
@@ -52,8 +57,8 @@ def faces_in_spaces(
         plane = (plane - plane.min(axis=0)) / np.ptp(plane, axis=0)
         for (x, y), photo, name in zip(plane, database.photos, names, strict=True):
             axes.imshow(picture(faces[photo]), extent=(x - 0.04, x + 0.04, y - 0.04, y + 0.04))
-            frame = {"fill": False, "color": f"C{name}", "linewidth": 2, "zorder": 0}
-            axes.add_patch(plt.Rectangle((x - 0.04, y - 0.04), 0.08, 0.08, **frame))
+            corner, colour = (x - 0.04, y - 0.04), f"C{name}"
+            axes.add_patch(plt.Rectangle(corner, 0.08, 0.08, color=colour, linewidth=4, zorder=-1))
         same = np.mean(database.truth[nearest(points, 5)[1]] == database.truth[:, None])
         about = f"{database.labels_right(names):.0%} of names and {same:.0%} of neighbours right"
         axes.set(title=f"{title}\n{about}", xlim=(-0.06, 1.06), ylim=(-0.06, 1.06))

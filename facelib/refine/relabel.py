@@ -41,11 +41,11 @@ class Settings:
     """Their share before a face is seen, beside a total of 1 for the listed names."""
     caution: float = 15.0
     """The log likelihood that it takes to believe that every label is noise."""
-    doubt: float = 0.5
+    doubt: float = 0.3
     """The least noise that the first round assumes, so that wrong labels cannot entrench."""
     anchor: float = 2.0
     """How many faces' worth of its given labels a name's mean keeps, so that no name dies out."""
-    floor: float = 0.1
+    floor: float = 0.03
     """The weight of the given features in the metric, if density and votes err equally often."""
     density: bool = True
     votes: bool = True
@@ -118,7 +118,9 @@ def relabel(
         drop_below(R, _UNLIKELY)
         del scatter, evidence  # A million faces have no room for two of either.
         scatter = Scatter.fit(components.points, R, settings.roundness)
-        if turn > 0 and scores.sum() - row_maxima(scores).sum() < _SETTLED * len(X):
+        # A first round that assumed more noise than it found takes a further round to wear off.
+        earliest = 2 if least_noise < settings.doubt else 1
+        if turn >= earliest and scores.sum() - row_maxima(scores).sum() < _SETTLED * len(X):
             break
 
     listed = scores.sum(axis=1)

@@ -45,6 +45,8 @@ class Settings:
     """The least noise that the first round assumes, so that wrong labels cannot entrench."""
     anchor: float = 2.0
     """How many faces' worth of its given labels a name's mean keeps, so that no name dies out."""
+    inertia: float = 0.1
+    """The share of a stranger's probability that backs its label, since no other name fits."""
     floor: float = 0.03
     """The weight of the given features in the metric, if density and votes err equally often."""
     density: bool = True
@@ -124,6 +126,8 @@ def relabel(
             break
 
     listed = scores.sum(axis=1)
+    scores = scores + sparse.diags_array(settings.inertia * (1 - listed).clip(0)) @ Y
+    scores.sort_indices()
     drop_below(scores, _UNLIKELY * row_maxima(scores)[rows_of(scores)])
     by_density, by_votes = 1 + sample.errors(weights)
     metric = scatter.metric(components, settings.tails, settings.floor * by_density / by_votes)

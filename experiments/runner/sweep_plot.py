@@ -43,12 +43,12 @@ def plot_sweep(table: pd.DataFrame, swept: list[str], footnote: str) -> bytes:
         axes = figure.add_subplot(rows, columns, number)
         for label, line in _split(part, others, named=True):
             place = [*legend, label].index(label)
-            style = {"color": f"C{place}", "marker": _MARKERS[place % len(_MARKERS)]}
+            style = f"C{place % 8}{_MARKERS[place % len(_MARKERS)]}-"
             if pd.api.types.is_numeric_dtype(line[across]):
                 line = line.sort_values(across)
             else:
                 line = line.astype({across: str})
-            (legend[label],) = axes.plot(line[across], line[measure], **style)
+            (legend[label],) = axes.plot(line[across], line[measure], style)
         axes.set(title=title, xlabel=across, ylabel=measure.replace("_", " "))
         _scale(axes, table[across])
     if others and legend:

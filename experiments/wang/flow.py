@@ -1,5 +1,7 @@
 """Figure 1's flow of the six steps, with the choices of two annotators at each."""
 
+from typing import Any
+
 import matplotlib.pyplot as plt
 from matplotlib.figure import Figure
 
@@ -18,7 +20,7 @@ _ROWS = ("Annotator.paper()", "Annotator()", "to change it")
 
 def flow() -> Figure:
     figure, axes = plt.subplots(figsize=(10, 2.9))
-    centred = {"ha": "center", "va": "center"}
+    centred: dict[str, Any] = {"ha": "center", "va": "center"}
     for place, (step, choices) in enumerate(_STEPS.items()):
         colour = BLUE if place < 4 else ORANGE
         axes.add_patch(plt.Rectangle((place - 0.42, -0.45), 0.84, 0.9, color=colour, alpha=0.25))

@@ -48,11 +48,6 @@ class Verifier(BaseEstimator):
         How many principal components each descriptor keeps, at most.
     recipe, learner
         How a face is cut out and described, and how its metric is learnt. None is the paper's.
-
-    Examples
-    --------
-    >>> pairs = dataset.pairs(6000)
-    >>> Verifier.paper().fit(pairs[pairs.fold > 0]).predict(pairs[pairs.fold == 0])
     """
 
     def __init__(

@@ -65,9 +65,10 @@ class Journal:
         if not self._db.execute("INSERT OR IGNORE INTO pages VALUES (?,?,?,?)", summary).rowcount:
             return {}
         self.pages_with_faces += bool(page.faces)
-        rows, new = [row | {"file": "", "photograph": ""} for row, _ in page.faces], {}
+        rows = [row | {"file": "", "photograph": ""} for row, _ in page.faces]
+        new: dict[str, bytes] = {}
         # Of a photograph's copies on one page, the largest gives the crop.
-        for i in np.argsort([-row["w"] * row["h"] for row in rows], kind="stable"):
+        for i in np.argsort([-row["w"] * row["h"] for row, _ in page.faces], kind="stable"):
             if crop := page.faces[i][1]:
                 new |= self._place(rows[i], crop)
         places = ", ".join(f":{column}" for column in COLUMNS)

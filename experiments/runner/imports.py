@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from IPython.core.inputtransformer2 import TransformerManager
@@ -27,7 +28,12 @@ def imported_by(notebook: Path) -> list[Path]:
     return sorted(found | {file for package in packages for file in _data_files(package)})
 
 
-def _dotted_names(source: str) -> Iterator[str]:
+@cache
+def _dotted_names(source: str) -> set[str]:
+    return set(_named_in(source))
+
+
+def _named_in(source: str) -> Iterator[str]:
     try:
         tree = ast.parse(source)
     except SyntaxError:  # Running the notebook reports it, with the line.

@@ -5,15 +5,19 @@ The scrapbook package can read these notebooks. We do without it: it needs pyarr
 of the few lines here.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import nbformat
 import pandas as pd
 from IPython.display import display
 
 from facelib.errors import InputError
+
+if TYPE_CHECKING:
+    import nbformat
 
 _MEDIA_TYPE = "application/scrapbook.scrap.json+json"
 
@@ -28,6 +32,8 @@ def glue(kind: str, name: str, data: dict[str, Any], markdown: str = "") -> None
 
 
 def read_notebook(path: Path) -> nbformat.NotebookNode:
+    import nbformat  # It takes seconds to load, and every notebook imports this file.
+
     try:
         return nbformat.read(path, 4)
     except (ValueError, AttributeError, nbformat.ValidationError) as error:

@@ -27,7 +27,7 @@ def things_to_try(path):
 
 def edits(path):
     """The lines that the things to try open with, apart from those that need the user's files."""
-    lines = [re.match(r"[^`]*`(\w+ = [^`]*)`", bullet) for bullet in things_to_try(path)]
+    lines = [re.match(r"[^`]*`([\w\[\]:]+ = [^`]*)`", bullet) for bullet in things_to_try(path)]
     return [line[1] for line in lines if line and not re.search(r"~/|\.py:|\.npz|\.zim", line[1])]
 
 
@@ -36,6 +36,20 @@ def typed(source, line):
     name = ast.parse(line).body[0].targets[0].id
     (old,) = [node for node in ast.parse(source).body if re.match(rf"{name}\b", ast.unparse(node))]
     return source.replace(ast.get_source_segment(source, old), line, 1)
+
+
+def add_to_a_later_cell(notebook, line):
+    """Put `line` after the first statement that sets its name."""
+    name = re.match(r"\w+", line)[0]
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+        for node in ast.parse(cell.source).body:
+            if isinstance(node, ast.Assign) and re.search(
+                rf"\b{name}\b", ast.unparse(node.targets)
+            ):
+                old = ast.get_source_segment(cell.source, node)
+                cell.source = cell.source.replace(old, f"{old}\n{line}", 1)
+                return
+    pytest.fail(f"no cell sets {name}")
 
 
 def pictures(cell):
@@ -54,7 +68,7 @@ def test_a_notebook_is_in_shape(path):
 
     (cell,) = tagged(path, "parameters")
     defaults = defaults_of(path)
-    assert edits(path) and all(line.split()[0] in defaults for line in edits(path))
+    assert edits(path)[0].split()[0] in defaults
     parameters, _, made = cell.source.partition("nb = Notebook(")
     # papermill cannot list a parameter whose line has a second equals sign.
     assert parameters.count("=") == len(defaults)
@@ -76,7 +90,11 @@ def fresh_kernel(path, folder, edit):
     (cell,) = [cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", [])]
     if "profile" in defaults_of(path):
         cell.source = typed(cell.source, 'profile = "sample"')
-    unedited, cell.source = cell.source, typed(cell.source, edit)
+    unedited = cell.source
+    if edit.split()[0] in defaults_of(path):
+        cell.source = typed(cell.source, edit)
+    else:
+        add_to_a_later_cell(notebook, edit)
 
     def run(places, *, undo=False):
         cell.source = unedited if undo else cell.source
@@ -106,14 +124,15 @@ def place_of(path, tag):
     ids=lambda value: getattr(value, "stem", value),
 )
 def test_a_later_thing_to_try_runs_in_a_fresh_kernel(path, edit, tmp_path):
-    """As far as the main figure, and the first cell that uses the parameter."""
+    """As far as the main figure, and the first cell that uses the edited name."""
+    name = re.match(r"\w+", edit)[0]
     parameters, figure = place_of(path, "parameters"), place_of(path, "rerun")
     with fresh_kernel(path, tmp_path, edit) as (notebook, run):
         uses = [
             place
             for place, cell in enumerate(notebook.cells)
             if cell.cell_type == "code" and place > parameters
-            if re.search(rf"\b{edit.split()[0]}\b", cell.source)
+            if re.search(rf"\b{name}\b", cell.source)
         ]
         run(range(max(figure, uses[0]) + 1))
     assert pictures(notebook.cells[figure])

@@ -58,7 +58,7 @@ def test_ctrl_c_is_seen_after_a_small_part_of_the_search(monkeypatch):
     def interrupted(X, halves, pairs, *lists):
         scan(X, halves, pairs, *lists)
         compared.append(len(pairs))
-        signal.raise_signal(signal.SIGINT)
+        signal.default_int_handler(signal.SIGINT, None)  # A background job ignores the signal.
 
     monkeypatch.setattr(exact, "_scan_pairs", interrupted)
     with pytest.raises(KeyboardInterrupt):

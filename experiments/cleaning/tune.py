@@ -6,6 +6,7 @@ so that the search stops at round numbers and does not chase single faces.
 """
 
 import argparse
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -92,7 +93,8 @@ def search(trials: Crawls, best: Constants, rounds: int, names: list[str]) -> Co
             start = grid.index(getattr(best, name))
             for steps in (grid[start + 1 :], grid[:start][::-1]):
                 for value in steps:
-                    tried = Constants(**(best._asdict() | {name: float(value)}))
+                    change: dict[str, Any] = {name: float(value)}
+                    tried = best._replace(**change)
                     if (found := loss(trials, tried)) > (1 - _WORTH) * least:
                         break
                     best, least = tried, found

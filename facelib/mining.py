@@ -9,11 +9,12 @@ from facelib.biography.finder import Finder
 from facelib.biography.pages.page import Page, Skipped
 from facelib.errors import InputError
 from facelib.files import PathLike, sha256_of
-from facelib.mined.dataset import MinedDataset, check_count
+from facelib.mined.dataset import MinedDataset
 from facelib.mined.harvest import Harvest, harvest, left_out
 from facelib.mined.record import Record, is_complete
 from facelib.mined.sources import open_source
 from facelib.mined.writer import writing_dataset
+from facelib.search.features import as_count
 
 
 def mine(
@@ -55,9 +56,9 @@ def mine(
     MinedDataset
         With `faces`, `statistics`, `skipped`, `pairs(n)` and `sample(n)`.
     """
-    check_count("min_size", min_size)
+    as_count(min_size, "`min_size`")
     if limit is not None:
-        check_count("limit", limit)
+        as_count(limit, "`limit`")
     out, model = Path(out).expanduser(), None if model is None else Path(model).expanduser()
     pages = open_source(source, contact=contact, api_url=api_url)
     settings = {

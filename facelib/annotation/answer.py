@@ -1,16 +1,15 @@
 """The answer to a query, and the work behind it (Figure 1c)."""
 
-import base64
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import numpy as np
 import pandas as pd
 
 from facelib.annotation.inputs import Described
+from facelib.display import html_template, jpeg_uri
 from facelib.refine.labels import decode_labels
 
 _QUERIES_SHOWN, _FACES_SHOWN = 10, 40
@@ -88,9 +87,7 @@ class Answer:
 
     def _repr_html_(self) -> str:
         faces, faceless = self._queries.faces, self._queries.faceless
-        source = Path(__file__).with_suffix(".html").read_text(encoding="utf-8")
-        templates = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-        return templates.from_string(source).render(
+        return html_template(__file__).render(
             queries=[self._drawn(face) for face in range(min(len(faces), _QUERIES_SHOWN))],
             faceless=[
                 {"photo": Path(photo).name, "note": note}
@@ -119,4 +116,4 @@ class Answer:
 
 
 def _inline(thumbnails: list[bytes], row: int) -> str:
-    return base64.b64encode(thumbnails[row]).decode() if thumbnails else ""
+    return jpeg_uri(thumbnails[row]) if thumbnails else ""

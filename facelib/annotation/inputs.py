@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,6 @@ from facelib.faces.crawl import BOX, list_photos, read_crawl
 from facelib.faces.pipelines import Prepared, prepare
 from facelib.faces.table import face_table
 from facelib.search.features import as_features
-from facelib.spelling import usual_spellings
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Described:
     """The ``photo`` and ``note`` of each item without a face, indexed by item."""
     thumbnails: list[bytes]
 
-    @property
+    @cached_property
     def largest(self) -> np.ndarray:
         """The row of each item's largest face, for the items that have one."""
         return np.unique(self.item, return_index=True)[1]
@@ -140,8 +140,7 @@ def _from_photos(
 def _names_of(listed: list[tuple[Path, str]], names: ArrayLike | None) -> np.ndarray:
     if names is not None:
         return _one_each(names, len(listed), "photos")
-    usual = usual_spellings(name for _, name in listed)
-    return np.array([usual[name] for _, name in listed], dtype=object)
+    return np.array([name for _, name in listed], dtype=object)
 
 
 def _one_each(names: ArrayLike, count: int, items: str) -> np.ndarray:

@@ -5,6 +5,8 @@ face's gap to the closest other name is what it would get if its person were not
 limit lies below nearly all such gaps.
 """
 
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
@@ -21,24 +23,39 @@ _MOST_PAIRS = 2**22
 
 
 class StrangerLimit:
-    """Learnt from the faces X and their numbered names, of which some may still be wrong."""
+    """Learnt, at its first use, from the faces X and their numbered names. Some may be wrong."""
 
     def __init__(self, X: np.ndarray, names: np.ndarray) -> None:
-        known, codes = np.unique(names, return_inverse=True)
-        members = label_matrix(codes, len(known)).T.astype(X.dtype)
-        means = members @ X / members.sum(axis=1)[:, None]
-        # A face that lies nearer to another name's mean would let that person in.
-        fits = nearest(means, 1, X)[1][:, 0] == codes
-        fits |= np.bincount(codes[fits], minlength=len(known))[codes] == 0
-        rows = np.flatnonzero(fits)
-        self._faces = {name: X[rows[places]] for name, places in _groups(names[rows]).items()}
-        self.limit = np.inf
-        if len(known) > 1:
-            some = np.random.default_rng(0).permutation(rows)[:_EXAMPLES]
-            closest = known[nearest(means, min(_RIVAL_NAMES + 1, len(known)), X[some])[1]]
-            gaps = self.gaps(X[some].repeat(closest.shape[1], axis=0), closest.ravel())
-            gaps = np.where(closest == names[some, None], np.inf, gaps.reshape(closest.shape))
-            self.limit = self._below(gaps.min(axis=1))
+        self._X, self._names = X, names
+        self._known, self._codes = np.unique(names, return_inverse=True)
+
+    @cached_property
+    def _means(self) -> np.ndarray:
+        members = label_matrix(self._codes, len(self._known)).T.astype(self._X.dtype)
+        return members @ self._X / members.sum(axis=1)[:, None]
+
+    @cached_property
+    def _trusted(self) -> np.ndarray:
+        """The rows that count. A face nearer to another name's mean would let that person in."""
+        codes = self._codes
+        fits = nearest(self._means, 1, self._X)[1][:, 0] == codes
+        fits |= np.bincount(codes[fits], minlength=len(self._known))[codes] == 0
+        return np.flatnonzero(fits)
+
+    @cached_property
+    def _faces(self) -> dict[int, np.ndarray]:
+        rows = self._trusted
+        return {name: rows[places] for name, places in _groups(self._names[rows]).items()}
+
+    @cached_property
+    def limit(self) -> float:
+        if len(self._known) < 2:
+            return np.inf
+        some = np.random.default_rng(0).permutation(self._trusted)[:_EXAMPLES]
+        X, rivals = self._X[some], min(_RIVAL_NAMES + 1, len(self._known))
+        closest = self._known[nearest(self._means, rivals, X)[1]]
+        gaps = self.gaps(X.repeat(rivals, axis=0), closest.ravel()).reshape(closest.shape)
+        return self._below(np.where(closest == self._names[some, None], np.inf, gaps).min(axis=1))
 
     def passes(self, X: np.ndarray, names: np.ndarray) -> np.ndarray:
         """Whether each face is near enough to the name that it was voted."""
@@ -47,7 +64,7 @@ class StrangerLimit:
     def gaps(self, X: np.ndarray, names: np.ndarray) -> np.ndarray:
         gaps = np.empty(len(X))
         for name, rows in _groups(names).items():
-            faces = self._faces[name]
+            faces = self._X[self._faces[name]]
             k = min(_NEAREST, len(faces))
             for part in np.array_split(rows, len(rows) * len(faces) // _MOST_PAIRS + 1):
                 squares = cdist(X[part], faces, "sqeuclidean")
@@ -61,7 +78,8 @@ class StrangerLimit:
         """
         quartile, middle = np.quantile(unlisted, [0.25, 0.5])
         limit = middle - (middle - quartile) * norm.ppf(_STRANGERS_NAMED) / norm.ppf(0.25)
-        widths = [2 * X.var(axis=0, ddof=1).sum() for X in self._faces.values() if len(X) > 1]
+        groups = (self._X[rows] for rows in self._faces.values() if len(rows) > 1)
+        widths = [2 * X.var(axis=0, ddof=1).sum() for X in groups]
         return float(min(limit, (middle + np.median(widths)) / 2) if widths else limit)
 
 

@@ -1,22 +1,21 @@
 """The report: each page's photos with their boxes, and the reasons for each face's answer."""
 
-import base64
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from jinja2 import Environment, StrictUndefined, Template
 from PIL import Image
 
 from facelib.biography.cues import ALL, STATIC
 from facelib.biography.model import Answer, SubjectModel
 from facelib.biography.pages.page import PageImage
+from facelib.display import html_template, jpeg_uri
 from facelib.errors import InputError
 from facelib.faces.thumbnail import thumbnail
 from facelib.privacy import shared_path
@@ -72,7 +71,7 @@ def write_report(
     """One HTML file that needs no other."""
     sections = (_section(answer, model) for answer in answers)
     pages = [answer.faces.page for answer in answers]
-    stream = _template().stream(whole=True, pages=pages, sections=sections, notes=notes)
+    stream = html_template(__file__).stream(whole=True, pages=pages, sections=sections, notes=notes)
     stream.dump(str(path), encoding="utf-8", errors="replace")
 
 
@@ -90,7 +89,7 @@ def cell_html(answers: Sequence[Answer], model: SubjectModel, notes: Sequence[st
         more = f"Showing {shown} of {len(answers)} pages. Pass report='report.html' to see all."
         notes = [*notes, more]
     sections = (_section(answer, model) for answer in answers[:shown])
-    html = _template().render(whole=False, pages=(), sections=sections, notes=notes)
+    html = html_template(__file__).render(whole=False, pages=(), sections=sections, notes=notes)
     return html.encode(errors="replace").decode()  # A file's name may not be valid Unicode.
 
 
@@ -146,7 +145,7 @@ def _section(answer: Answer, model: SubjectModel) -> dict[str, Any]:
             {
                 "number": number,
                 "box": faces.boxes[i].tolist(),
-                "thumbnail": _data_url(small),
+                "thumbnail": jpeg_uri(small),
                 "kind": "subject" if chosen[i] else "other",
                 "close": close[i],
                 "notable": chosen[i] or close[i] or len(here) <= 4 or i in likeliest,
@@ -185,15 +184,6 @@ def _doubts(answer: Answer, index: int) -> list[str]:
     return [*doubts, missing] if sign else doubts
 
 
-@cache
-def _template() -> Template:
-    source = Path(__file__).with_suffix(".html").read_text(encoding="utf-8")
-    environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    return environment.from_string(source)
-
-
 def _picture(image: PageImage) -> str:
     try:
         picture, stream = Image.fromarray(image.pixels()), io.BytesIO()
@@ -201,8 +191,4 @@ def _picture(image: PageImage) -> str:
         return ""
     picture.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
     picture.save(stream, "JPEG", quality=85)
-    return _data_url(stream.getvalue())
-
-
-def _data_url(jpeg: bytes) -> str:
-    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+    return jpeg_uri(stream.getvalue())

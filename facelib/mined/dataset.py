@@ -1,7 +1,6 @@
 """A complete data set, as `mine` returns it."""
 
 from functools import cached_property
-from numbers import Integral
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +15,7 @@ from facelib.mined.record import FACES, SKIPPED, read_record
 from facelib.mined.sources import Source
 from facelib.mined.statistics import GROUPS, groups_of, statistics
 from facelib.pairs import draw_pairs
+from facelib.search.features import as_count
 
 _TYPES = dict.fromkeys(["x", "y", "w", "h", "is_subject"], int) | {
     "score": float,
@@ -69,7 +69,7 @@ class MinedDataset:
         """
         from facelib.verify.svm import POSE_PAIRS, pose_pair  # scikit-learn would slow workers.
 
-        check_count("n", n)
+        as_count(n, "`n`")
         crops = self._crops()
         pairs = draw_pairs(crops["name"], crops["photograph"], n, seed)
         rows = pairs[["first", "second"]].to_numpy()
@@ -80,7 +80,7 @@ class MinedDataset:
 
     def sample(self, n: int, seed: int = 0) -> Sample:
         """``n`` pages to check, drawn evenly from the paper's groups by their number of faces."""
-        check_count("n", n)
+        as_count(n, "`n`")
         faces = self.faces.assign(group=pd.Categorical(groups_of(self.faces), GROUPS))
         pages = faces.drop_duplicates("page").sample(frac=1, random_state=seed)
         turn = pages.groupby("group", observed=True).cumcount()
@@ -102,11 +102,6 @@ class MinedDataset:
 
     def _repr_html_(self) -> str:
         return overview(self.counts, self.statistics, self._crops())
-
-
-def check_count(argument: str, value: object) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
-        raise InputError(f"`{argument}` must be a whole number above 0, not {value!r}")
 
 
 def _check_cells(path: Path, cells: pd.Series, right: pd.Series, wanted: str) -> None:

@@ -1,17 +1,15 @@
 """How a notebook shows a data set, and a sample of its pages."""
 
-import base64
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import numpy as np
 import pandas as pd
 
+from facelib.display import html_template, jpeg_uri
 from facelib.errors import InputError, Unavailable
 from facelib.faces.photo import read_photo
 from facelib.faces.thumbnail import thumbnail
@@ -39,7 +37,7 @@ class Sample:
     def _repr_html_(self) -> str:
         shown = self.faces[self.faces["page"].isin(self.faces["page"].unique()[:_MOST_PAGES])]
         pages = [list(self._with_pictures(rows)) for _, rows in shown.groupby("page", sort=False)]
-        return _render(pages=pages, more=len(self) - len(pages))
+        return html_template(__file__).render(summary="", pages=pages, more=len(self) - len(pages))
 
     def _with_pictures(self, page: pd.DataFrame) -> Iterator[dict[Any, Any]]:
         """Only subjects have crops, so faces are cut from the source while it is at hand."""
@@ -53,7 +51,7 @@ class Sample:
                     yield row | {"picture": _stored(self._folder / row["file"])}
                 else:
                     box = np.array([row[side] for side in "xywh"])
-                    yield row | {"picture": _inline(thumbnail(pixels, box, _NO_POINTS))}
+                    yield row | {"picture": jpeg_uri(thumbnail(pixels, box, _NO_POINTS))}
 
 
 def summary(counts: Mapping[str, int]) -> str:
@@ -69,7 +67,9 @@ def overview(counts: Mapping[str, int], statistics: pd.DataFrame, crops: pd.Data
         ]
         for name in most
     }
-    return _render(summary=summary(counts), statistics=statistics, people=people)
+    return html_template(__file__).render(
+        summary=summary(counts), statistics=statistics, people=people
+    )
 
 
 def _stored(path: Path) -> str:
@@ -79,13 +79,4 @@ def _stored(path: Path) -> str:
     except (InputError, OSError):
         return ""
     height, width = pixels.shape[:2]
-    return _inline(thumbnail(pixels, np.array([0, 0, width, height]), _NO_POINTS))
-
-
-def _inline(jpeg: bytes) -> str:
-    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
-
-
-def _render(**values: object) -> str:
-    template = files("facelib.mined").joinpath("display.html").read_text("utf-8")
-    return jinja2.Environment(autoescape=True).from_string(template).render(values)
+    return jpeg_uri(thumbnail(pixels, np.array([0, 0, width, height]), _NO_POINTS))

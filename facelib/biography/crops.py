@@ -1,5 +1,6 @@
 """Subject faces, saved as a folder per name that `facelib clean` reads."""
 
+import io
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, replace
 from functools import partial
@@ -12,6 +13,7 @@ from facelib import files
 from facelib.biography.model import Answer
 from facelib.biography.pages.page import PageImage
 from facelib.credits import CREDITS_FILE, Credit, credit_column
+from facelib.faces.thumbnail import NO_POINTS, cut_out
 from facelib.layout import crop_name, loadable_name, new_folder, photo_stem
 from facelib.outputs import Output
 from facelib.spelling import name_key
@@ -20,13 +22,17 @@ _MARGIN = 1 / 3  # The paper's.
 _SMALLEST_FACE = 64  # A thumbnail's face is enlarged to this height, so that detectors find it.
 
 
-def crop_face(photo: np.ndarray, box: np.ndarray) -> Image.Image:
-    """The face with the paper's margin, as far as the photo reaches."""
-    x, y, w, h = box.tolist()
-    dx, dy = round(_MARGIN * w), round(_MARGIN * h)
-    crop = Image.fromarray(photo[max(y - dy, 0) : y + h + dy, max(x - dx, 0) : x + w + dx])
-    scale = max(1, _SMALLEST_FACE / h)
+def crop_face(photo: np.ndarray, box: np.ndarray, points: np.ndarray = NO_POINTS) -> Image.Image:
+    """The face with the paper's margin."""
+    crop, scale = cut_out(photo, box, points, _MARGIN), max(1, _SMALLEST_FACE / int(box[3]))
     return crop.resize((round(crop.width * scale), round(crop.height * scale)))
+
+
+def crop_jpeg(photo: np.ndarray, box: np.ndarray, points: np.ndarray) -> bytes:
+    """It is made from pixels, so none of the photo's tags travels with it."""
+    stream = io.BytesIO()
+    crop_face(photo, box, points).save(stream, "JPEG", quality=95)
+    return stream.getvalue()
 
 
 def save_subject_faces(answer: Answer, output: Output) -> None:
@@ -38,11 +44,12 @@ def save_subject_faces(answer: Answer, output: Output) -> None:
     faces, page = answer.faces, answer.faces.page
     folder = _folder_of(page.title, output)
     names, wanted = [], {}
-    for index, box, chosen in zip(faces.image, faces.boxes, answer.is_subject, strict=True):
+    points = [five for photo in faces.photos for five in photo.points]
+    for face, (index, box) in enumerate(zip(faces.image, faces.boxes, strict=True)):
         image = page.images[index]
         names.append(f"{folder}/{crop_name(_called(image), faces.photos[index].sha256, *box[:2])}")
-        if chosen and not output.was_deleted(names[-1]):
-            wanted[names[-1]] = image, box
+        if answer.is_subject[face] and not output.was_deleted(names[-1]):
+            wanted[names[-1]] = image, box, points[face]
     output.adopt(names, page.origin)
 
     unread = tuple(
@@ -77,8 +84,8 @@ def _credit(image: PageImage) -> Credit:
     return replace(image.credit, source=image.credit.source or origin)
 
 
-def _save_crop(image: PageImage, box: np.ndarray, path: Path) -> None:
-    crop_face(image.pixels(), box).save(path, "JPEG", quality=95)
+def _save_crop(image: PageImage, box: np.ndarray, points: np.ndarray, path: Path) -> None:
+    path.write_bytes(crop_jpeg(image.pixels(), box, points))
 
 
 def _folder_of(title: str, output: Output) -> str:

@@ -1,6 +1,5 @@
 """The report: each page's photos with their boxes, and the reasons for each face's answer."""
 
-import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -10,14 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from facelib.biography.cues import ALL, STATIC
 from facelib.biography.model import Answer, SubjectModel
-from facelib.biography.pages.page import PageImage
 from facelib.display import html_template, jpeg_uri
-from facelib.errors import InputError
-from facelib.faces.thumbnail import thumbnail
+from facelib.faces.thumbnail import preview, thumbnail
 from facelib.privacy import shared_path
 
 _LARGEST = "isTheLargestFace"
@@ -137,7 +133,6 @@ def _section(answer: Answer, model: SubjectModel) -> dict[str, Any]:
             continue
         here = np.flatnonzero(faces.image == index)
         likeliest = here[np.argsort(-answer.scores[here])[:2]]
-        picture, flags = _picture(image), _doubts(answer, index)
         thumbnails: Iterable[bytes] = photo.thumbnails
         if not thumbnails and photo:  # Only the feature cache keeps them.
             thumbnails = map(partial(thumbnail, image.pixels()), photo.boxes, photo.points)
@@ -158,9 +153,9 @@ def _section(answer: Answer, model: SubjectModel) -> dict[str, Any]:
             {
                 "image": replace(image, name=shared_path(image.name)),
                 "size": photo.size,
-                "picture": picture,
+                "picture": jpeg_uri(preview(image.source, _LONGEST_SIDE)),
                 "faces": rows,
-                "flags": flags,
+                "flags": _doubts(answer, index),
             }
         )
     return {"page": faces.page, "answer": answer, "photos": photos, "unread": unread}
@@ -182,13 +177,3 @@ def _doubts(answer: Answer, index: int) -> list[str]:
     sign = next(filter(signs.get, signs), None)
     missing = f"{sign}, but no face was {'marked' if here.any() else 'found'}"
     return [*doubts, missing] if sign else doubts
-
-
-def _picture(image: PageImage) -> str:
-    try:
-        picture, stream = Image.fromarray(image.pixels()), io.BytesIO()
-    except (InputError, OSError):  # It has gone or changed since its faces were found.
-        return ""
-    picture.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
-    picture.save(stream, "JPEG", quality=85)
-    return jpeg_uri(stream.getvalue())

@@ -11,7 +11,7 @@ LEFT, CENTRE, RIGHT = range(3)
 # A crop is CROP pixels square, with the detector's box in the middle at FACE pixels.
 CROP, FACE = 96, 64
 # The nose's offset, in distances between the eyes, of a head turned by about 20 degrees.
-SIDE_YAW = 0.15
+SIDE_OFFSET = 0.15
 
 
 @dataclass(frozen=True)
@@ -31,14 +31,18 @@ def hog(crop: np.ndarray) -> np.ndarray:
     return np.asarray(_descriptor().compute(crop[margin:-margin, margin:-margin].copy()))
 
 
-def yaw(points: np.ndarray) -> np.ndarray:
+def nose_offset(points: np.ndarray) -> np.ndarray:
     """How far right of the eyes and mouth the nose is, for complex `points` (..., 5)."""
     middle = points[..., [0, 1, 3, 4]].mean(axis=-1)
     return ((points[..., 2] - middle) / (points[..., 1] - points[..., 0])).real
 
 
-def pose_of_yaw(yaws: np.ndarray) -> np.ndarray:
-    return np.digitize(yaws, [-SIDE_YAW, SIDE_YAW])
+def pose_of(offsets: np.ndarray) -> np.ndarray:
+    """LEFT, CENTRE or RIGHT for each `nose_offset`."""
+    return np.digitize(offsets, [-SIDE_OFFSET, SIDE_OFFSET])
+
+
+yaw, pose_of_yaw = nose_offset, pose_of
 
 
 @cache

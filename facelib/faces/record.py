@@ -26,6 +26,10 @@ class Faces:
     problem: str = ""
     """Why there is no face, if there is none."""
 
+    @property
+    def X(self) -> np.ndarray:
+        return self.features
+
     def __len__(self) -> int:
         return len(self.boxes)
 

@@ -1,11 +1,19 @@
-"""The small upright picture of a face that is kept with its record."""
+"""Pictures to look at: a face's thumbnail, which its record keeps, its crop, and a preview."""
+
+import io
+from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image
 
+from facelib.errors import InputError
 from facelib.faces.five_points import quarter_turns
+from facelib.faces.photo import read_photo
 
 PIXELS = 80
+NO_POINTS = np.full((5, 2), np.nan)
+"""For a face of which only the box is known. It is taken to be upright."""
 
 
 def thumbnail_square(box: np.ndarray, size: tuple[int, int]) -> tuple[int, int, int]:
@@ -35,3 +43,21 @@ def thumbnail_points(box: np.ndarray, points: np.ndarray, size: tuple[int, int])
     for _ in range(quarter_turns(points)):
         inside = np.column_stack([inside[:, 1], PIXELS - inside[:, 0]])
     return inside
+
+
+def cut_out(image: np.ndarray, box: np.ndarray, points: np.ndarray, margin: float) -> Image.Image:
+    """The upright face with that share of its size on every side, as far as the photo reaches."""
+    room = (margin * box[2:]).round().astype(int)
+    (left, top), (right, bottom) = (box[:2] - room).clip(0), box[:2] + box[2:] + room
+    return Image.fromarray(np.rot90(image[top:bottom, left:right], quarter_turns(points)))
+
+
+def preview(photo: Path | bytes, longest_side: int) -> bytes:
+    """The whole photo as a JPEG of at most that size, or nothing if it cannot be read."""
+    try:
+        picture, jpeg = Image.fromarray(read_photo(photo)), io.BytesIO()
+    except (InputError, OSError):
+        return b""
+    picture.thumbnail((longest_side, longest_side))
+    picture.save(jpeg, "JPEG", quality=85)
+    return jpeg.getvalue()

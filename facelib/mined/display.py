@@ -12,12 +12,11 @@ import pandas as pd
 from facelib.display import html_template, jpeg_uri
 from facelib.errors import InputError, Unavailable
 from facelib.faces.photo import read_photo
-from facelib.faces.thumbnail import thumbnail
+from facelib.faces.thumbnail import NO_POINTS, thumbnail
 from facelib.mined.sources import Source
 
 _PEOPLE, _FACES_PER_PERSON = 6, 8
 _MOST_PAGES = 300
-_NO_POINTS = np.full((5, 2), np.nan)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,7 +50,7 @@ class Sample:
                     yield row | {"picture": _stored(self._folder / row["file"])}
                 else:
                     box = np.array([row[side] for side in "xywh"])
-                    yield row | {"picture": jpeg_uri(thumbnail(pixels, box, _NO_POINTS))}
+                    yield row | {"picture": jpeg_uri(thumbnail(pixels, box, NO_POINTS))}
 
 
 def summary(counts: Mapping[str, int]) -> str:
@@ -79,4 +78,4 @@ def _stored(path: Path) -> str:
     except (InputError, OSError):
         return ""
     height, width = pixels.shape[:2]
-    return jpeg_uri(thumbnail(pixels, np.array([0, 0, width, height]), _NO_POINTS))
+    return jpeg_uri(thumbnail(pixels, np.array([0, 0, width, height]), NO_POINTS))

@@ -1,6 +1,5 @@
 """What one page gives the data set: its rows, its subject's crops, and what was left out."""
 
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,14 +7,14 @@ from typing import Any
 import cv2
 import numpy as np
 
-from facelib.biography.crops import crop_face
+from facelib.biography.crops import crop_jpeg
 from facelib.biography.finder import rows_of
 from facelib.biography.model import Answer
 from facelib.biography.pages.dump import DumpImage, file_page
 from facelib.biography.pages.page import PageImage
 from facelib.faces.aligner import load_aligner
 from facelib.faces.fingerprint import fingerprint
-from facelib.faces.pose import POSES, pose_of_yaw, yaw
+from facelib.faces.pose import POSES, nose_offset, pose_of
 from facelib.files import printable
 from facelib.privacy import shared_path
 
@@ -72,7 +71,8 @@ def harvest(answer: Answer, min_size: int) -> Harvest:
                     (_name(image), f"no crop, since its licence is {image.credit.licence}")
                 )
             elif row["is_subject"]:
-                crop = Crop(crop_jpeg(pixels, box), fingerprint(pixels, box, points), found.sha256)
+                jpeg = crop_jpeg(pixels, box, points)
+                crop = Crop(jpeg, fingerprint(pixels, box, points), found.sha256)
             more = {"page": printable(page.name), "name": page.title, "pose": POSES[pose]}
             faces.append((row | more | _provenance(image), crop))
     if not any(row["is_subject"] for row, _ in faces):
@@ -80,19 +80,12 @@ def harvest(answer: Answer, min_size: int) -> Harvest:
     return Harvest(printable(page.name), skipped, faces, len(page.images))
 
 
-def crop_jpeg(pixels: np.ndarray, box: np.ndarray) -> bytes:
-    """It is made from pixels, so none of the photo's tags travels with it."""
-    stream = io.BytesIO()
-    crop_face(pixels, box).save(stream, "JPEG", quality=95)
-    return stream.getvalue()
-
-
 def _pose_and_points(
     pixels: np.ndarray, box: np.ndarray, points: np.ndarray
 ) -> tuple[int, np.ndarray]:
     """From the detector's five points. Viola-Jones gives none, so the paper's aligner does."""
     if np.isfinite(points).all():
-        return int(pose_of_yaw(yaw(points @ [1, 1j]))), points
+        return int(pose_of(nose_offset(points @ [1, 1j]))), points
     located = load_aligner().locate(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), box)
     return located.pose, np.column_stack([located.points.real, located.points.imag])
 

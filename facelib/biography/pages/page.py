@@ -32,9 +32,13 @@ class PageImage:
     problem: str = ""
     content: bytes | None = field(default=None, repr=False)
 
+    @property
+    def source(self) -> Path | bytes:
+        return self.path or self.content or b""
+
     def pixels(self) -> np.ndarray:
         """Decode the photo again, since a page's photos may not fit in memory together."""
-        return read_photo(self.path or self.content or b"")
+        return read_photo(self.source)
 
 
 @dataclass(frozen=True)

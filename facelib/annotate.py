@@ -47,7 +47,8 @@ class Annotator(ClassifierMixin, BaseEstimator):
     vote : "names" or "scores"
         Each face votes for its one refined name, or with its whole row of scores.
     reject : bool
-        Give no name to a face of nobody listed. `K`, `vote` and `reject` may change after `fit`.
+        Let only a name whose faces are near enough win, so that a face of nobody listed gets no
+        name. `K`, `vote` and `reject` may change after `fit`.
 
     Attributes
     ----------
@@ -131,9 +132,11 @@ class Annotator(ClassifierMixin, BaseEstimator):
         matches = self._voters[found]
 
         # Step 6: let them vote.
-        names, votes = vote(matches, self._ballots[self.vote], min(top, len(self.classes_)))
-        listed = self._strangers.passes(X, names[:, 0]) if reject else np.full(len(X), True)
-        return Ballot(matches, distances, names, votes, listed)
+        ballots = self._ballots[self.vote]
+        most_names = min(K * int(np.diff(ballots.indptr).max()), len(self.classes_))
+        names, votes = vote(matches, ballots, most_names if reject else min(top, most_names))
+        ballot = Ballot(matches, distances, names, votes, listed=np.full(len(X), True))
+        return ballot.won_by(self._strangers.first_near(X, names), top) if reject else ballot
 
     def annotate(self, photos: Any, top: int = 3) -> Answer:
         """The `top` names for every face of a photo, a list of photos or a folder.
@@ -153,11 +156,12 @@ class Annotator(ClassifierMixin, BaseEstimator):
         """For each named photo, the place of its name in its largest face's vote, from 1.
 
         The place is infinite if the name has no vote, or the photo no face. Nobody is rejected.
+        A file that cannot be read as a photo is left out, with a warning.
         """
         queries = self._read(photos, names)
-        named, answers = known_answers(queries.names, self.classes_)
+        named, answers = known_answers(queries, self.classes_)
         items = queries.item[queries.largest]
-        elected = self._elect(queries.X[queries.largest], self._most_names(), reject=False).names
+        elected = self._elect(queries.X[queries.largest], len(self.classes_), reject=False).names
         face, place = np.nonzero(elected == answers[items, None])
         ranks = np.full(len(answers), np.inf)
         ranks[items[face]] = place + 1
@@ -172,7 +176,7 @@ class Annotator(ClassifierMixin, BaseEstimator):
     def score(self, photos: Any, names: ArrayLike | None = None) -> float:
         """The share of the named photos for which `predict` is right."""
         queries = self._read(photos, names)
-        named, answers = known_answers(queries.names, self.classes_)
+        named, answers = known_answers(queries, self.classes_)
         return float(np.mean((self._first_names(queries) == answers)[named]))
 
     def _first_names(self, queries: Described) -> np.ndarray:
@@ -180,10 +184,6 @@ class Annotator(ClassifierMixin, BaseEstimator):
         first = np.full(len(queries.names), -1)
         first[queries.item[queries.largest]] = np.where(ballot.listed, ballot.names[:, 0], -1)
         return first
-
-    def _most_names(self) -> int:
-        """How many names K faces can vote for."""
-        return self.K * int(np.diff(self._ballots[self.vote].indptr).max())
 
     def _read(self, photos: Any, names: ArrayLike | None = None) -> Described:
         check_is_fitted(self)

@@ -1,9 +1,9 @@
 """The answer to a query, and the work behind it (Figure 1c)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,16 @@ class Ballot:
     votes: np.ndarray
     listed: np.ndarray
     """(q,) False for a face of nobody listed."""
+
+    def won_by(self, winner: np.ndarray, top: int) -> Self:
+        """The `top` names from each face's winning column on. With -1, nobody is listed."""
+        width = min(top, self.names.shape[1])
+        columns = winner.clip(0)[:, None] + np.arange(width)
+        names, votes = (
+            np.take_along_axis(np.pad(table, [(0, 0), (0, width)], constant_values=end), columns, 1)
+            for table, end in ((self.names, -1), (self.votes, 0))
+        )
+        return replace(self, names=names, votes=votes, listed=winner >= 0)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -30,6 +30,8 @@ class Described:
     """(n,) each face's item."""
     names: np.ndarray
     """(p,) the name that came with each item."""
+    readable: np.ndarray
+    """(p,) False for a file that is absent, damaged or no photo."""
     faceless: pd.DataFrame
     """The ``photo`` and ``note`` of each item without a face, indexed by item."""
     thumbnails: list[bytes]
@@ -118,7 +120,8 @@ def _from_embeddings(source: Any, names: ArrayLike | None) -> Described:
     rows = np.arange(len(X))
     given = np.full(len(X), "") if names is None else _one_each(names, len(X), "embeddings")
     faceless = pd.DataFrame(columns=["photo", "note"])
-    return Described(X, pd.DataFrame({"face": rows}), rows, given, faceless, [])
+    readable = np.full(len(X), True)
+    return Described(X, pd.DataFrame({"face": rows}), rows, given, readable, faceless, [])
 
 
 def _from_photos(
@@ -132,6 +135,7 @@ def _from_photos(
         faces=table.faces[["photo", *BOX]],
         item=np.repeat(np.arange(len(listed)), counts),
         names=names,
+        readable=table.photos["readable"].to_numpy(),
         faceless=faceless.rename(columns={"problem": "note"}),
         thumbnails=table.thumbnails,
     )

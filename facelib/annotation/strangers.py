@@ -57,9 +57,16 @@ class StrangerLimit:
         gaps = self.gaps(X.repeat(rivals, axis=0), closest.ravel()).reshape(closest.shape)
         return self._below(np.where(closest == self._names[some, None], np.inf, gaps).min(axis=1))
 
-    def passes(self, X: np.ndarray, names: np.ndarray) -> np.ndarray:
-        """Whether each face is near enough to the name that it was voted."""
-        return self.gaps(X, names) <= self.limit
+    def first_near(self, X: np.ndarray, names: np.ndarray) -> np.ndarray:
+        """For each face, the first column of its ranked `names` that is near enough, or else -1.
+
+        So a person with one photo is not outvoted by distant faces that share a name.
+        """
+        first = np.full(len(X), -1)
+        for column, ranked in enumerate(names.T):
+            rows = np.flatnonzero((first < 0) & (ranked >= 0))
+            first[rows[self.gaps(X[rows], ranked[rows]) <= self.limit]] = column
+        return first
 
     def gaps(self, X: np.ndarray, names: np.ndarray) -> np.ndarray:
         gaps = np.empty(len(X))

@@ -79,6 +79,16 @@ def test_nobody_listed_gets_no_name_even_where_names_are_still_wrong(refine):
     assert (annotator.set_params(reject=False).predict(STRANGERS) >= 0).all()
 
 
+def test_a_person_with_one_face_is_not_outvoted_by_distant_faces():
+    X, _, truth, Q, answers, _ = people(0, apart=3)
+    kept = (truth > 0) | (np.arange(len(X)) == 0)
+    annotator = Annotator(refine=None).fit(X[kept], truth[kept])
+    assert (annotator.ranks(Q, answers)[answers == 0] > 1).all()
+    first = annotator.annotate(Q).names.query("rank == 1")
+    assert first["name"].tolist() == annotator.predict(Q).tolist() == answers.tolist()
+    assert (first["votes"][answers == 0] == 1).all()
+
+
 def test_one_person_under_two_names_does_not_get_everyone_rejected():
     names = np.where((TRUTH == 0) & (np.arange(len(X)) % 2 == 0), 8, TRUTH)
     annotator = Annotator(refine=None).fit(X, names)

@@ -58,7 +58,10 @@ def test_photos_without_a_face_are_listed_and_count_as_misses(features, photos, 
     assert answer.names["name"].tolist() == annotator.predict(queries).tolist() == ["", "Ada", ""]
     assert "no face" in answer.names["note"][0] and answer.names["note"][2]
     assert "blank.png" in answer._repr_html_()
-    assert annotator.hit_rate(queries, ["Ada"] * 3)[10] == pytest.approx(1 / 3)
+    with pytest.warns(UserWarning, match="broken.jpg: not an image"):
+        assert annotator.hit_rate(queries, ["Ada"] * 3)[10] == 1 / 2
+    with pytest.raises(InputError, match="cannot be read"):
+        annotator.score(queries[2:], ["Ada"])
     assert annotator.annotate(queries[0]).retrieved.empty
     assert annotator.score(queries[:1], ["Ada"]) == 0
 

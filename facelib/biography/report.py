@@ -12,6 +12,7 @@ import numpy as np
 
 from facelib.biography.cues import ALL, STATIC
 from facelib.biography.model import Answer, SubjectModel
+from facelib.biography.pages.local import REPORT_MARK
 from facelib.display import html_template, jpeg_uri
 from facelib.faces.thumbnail import preview, thumbnail
 from facelib.privacy import shared_path
@@ -74,7 +75,7 @@ def write_report(
 def is_earlier_report(content: bytes) -> bool:
     """Whether this is the report of a release that kept no record of what it wrote."""
     head = content[:2000]
-    return b": subject faces</title>" in head and b'name="generator"' not in head
+    return REPORT_MARK in head and b'name="generator"' not in head
 
 
 def cell_html(answers: Sequence[Answer], model: SubjectModel, notes: Sequence[str]) -> str:

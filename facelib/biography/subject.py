@@ -17,7 +17,7 @@ from facelib.biography.finder import ALL_COLUMNS, COLUMNS, Finder, rows_of
 from facelib.biography.labels import UNKNOWN, label_faces, read_labels
 from facelib.biography.model import Answer, SubjectModel
 from facelib.biography.page_faces import PageFaces
-from facelib.biography.pages.inputs import open_pages
+from facelib.biography.pages.inputs import as_arguments, open_pages
 from facelib.biography.pages.page import Page, Skipped
 from facelib.biography.report import cell_html, is_earlier_report, write_report
 from facelib.errors import InputError
@@ -108,9 +108,7 @@ def find_subject(
         or that is no biography, goes to `.skipped`. If the run stops, the error's `result` holds
         the earlier pages.
     """
-    pages = list(pages) if isinstance(pages, Iterable) and not isinstance(pages, str) else [pages]
-    if not pages or not all(isinstance(page, str | os.PathLike) for page in pages):
-        raise InputError("`pages` must be a path, a title or a URL, or a list of them")
+    pages = as_arguments(pages, "pages")
     report, out, model, save_model = map(_path, (report, out, model, save_model))
     labelled = fit if isinstance(fit, pd.DataFrame) else _path(fit)
     if (labelled is None) != (save_model is None):

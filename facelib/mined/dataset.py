@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from facelib.cells import TRUTH
 from facelib.errors import InputError
+from facelib.faces.crawl import BOX
 from facelib.faces.pose import POSES
 from facelib.files import PathLike, read_csv
 from facelib.mined.display import Sample, overview, summary
@@ -17,16 +19,14 @@ from facelib.mined.statistics import GROUPS, groups_of, statistics
 from facelib.pairs import draw_pairs
 from facelib.search.features import as_count
 
-_TYPES = dict.fromkeys(["x", "y", "w", "h", "is_subject"], int) | {
-    "score": float,
-    "close_call": bool,
-}
+_YES_OR_NO = {"is_subject": int, "close_call": bool}
+_TYPES = dict.fromkeys(BOX, int) | {"score": float} | _YES_OR_NO
 
 
 class MinedDataset:
     """The faces that `mine` wrote into ``folder``. A notebook shows its counts and a few people.
 
-    It reads `faces.csv` when first asked, so corrections to that file reach every table.
+    It reads `faces.csv` again whenever that has changed, so corrections reach every table.
     """
 
     def __init__(self, folder: PathLike, source: Source | None = None) -> None:
@@ -36,21 +36,15 @@ class MinedDataset:
             raise InputError(f"{folder} is not complete; repeat the call of `mine` that began it")
         self.counts = record.counts
         """As mined: the biographies and images read, the people and crops, and the rows skipped."""
+        self._stamp: tuple[int, ...] = ()
 
-    @cached_property
+    @property
     def faces(self) -> pd.DataFrame:
         """A row per face of `min_size` or more. `file` is a subject's crop, or else empty."""
-        path = self.folder / FACES
-        table = read_csv(path, COLUMNS)
-        for column, kind in _TYPES.items():
-            numbers = pd.to_numeric(table[column].str.replace(",", "."), errors="coerce")
-            if column == "is_subject":
-                _check_cells(path, table[column], numbers.isin([0, 1]), "0 or 1")
-            _check_cells(path, table[column], np.isfinite(numbers), "a number")
-            table[column] = numbers.astype(kind)
-        table["pose"] = table["pose"].str.lower()
-        _check_cells(path, table["pose"], table["pose"].isin(POSES), " or ".join(POSES))
-        return table.reset_index(drop=True)
+        info = (self.folder / FACES).stat()
+        if (stamp := (info.st_size, info.st_mtime_ns, info.st_ctime_ns)) != self._stamp:
+            self._faces, self._stamp = _read_faces(self.folder / FACES), stamp
+        return self._faces
 
     @cached_property
     def skipped(self) -> pd.DataFrame:
@@ -102,6 +96,21 @@ class MinedDataset:
 
     def _repr_html_(self) -> str:
         return overview(self.counts, self.statistics, self._crops())
+
+
+def _read_faces(path: Path) -> pd.DataFrame:
+    table = read_csv(path, COLUMNS)
+    for column, kind in _TYPES.items():
+        if column in _YES_OR_NO:
+            values = table[column].str.lower().map(TRUTH)
+            _check_cells(path, table[column], values.notna(), "0 or 1")
+        else:
+            values = pd.to_numeric(table[column].str.replace(",", "."), errors="coerce")
+            _check_cells(path, table[column], np.isfinite(values), "a number")
+        table[column] = values.astype(kind)
+    table["pose"] = table["pose"].str.lower()
+    _check_cells(path, table["pose"], table["pose"].isin(POSES), " or ".join(POSES))
+    return table.reset_index(drop=True)
 
 
 def _check_cells(path: Path, cells: pd.Series, right: pd.Series, wanted: str) -> None:

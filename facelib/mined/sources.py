@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypeAlias, TypeGuard
 
 from facelib.biography.pages.dump import Dump, is_dump
-from facelib.biography.pages.inputs import SavedPage, locate_pages
+from facelib.biography.pages.inputs import SavedPage, as_arguments, locate_pages
 from facelib.biography.pages.page import Page, Skipped
 from facelib.errors import InputError, Unavailable
 from facelib.files import PathLike, printable, sha256_of
@@ -103,11 +103,7 @@ def open_source(
     source: PathLike | Iterable[PathLike], *, contact: str | None, api_url: str | None
 ) -> Source:
     """Check the source at once, before anything is written."""
-    given = (
-        list(source) if isinstance(source, Iterable) and not isinstance(source, str) else [source]
-    )
-    if not given or not all(isinstance(part, str | os.PathLike) for part in given):
-        raise InputError("`source` must be a dump, or a path, a title or a URL, or a list of them")
+    given = as_arguments(source, "source")
     if not any(is_dump(Path(part)) for part in given):
         return PageSource(given, contact, api_url)
     if len(given) > 1:

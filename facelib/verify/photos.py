@@ -35,12 +35,18 @@ def central_faces(paths: Sequence[Path], detector: Pipeline) -> list[Faces]:
     return [_nearest(faces) if faces else _central_box(faces) for faces in found]
 
 
+def readable(paths: Sequence[Path]) -> list[Path]:
+    """Without the files that are no photos, such as a data set's tables and card."""
+    found = extract(paths, ViolaJones())
+    return [path for path, faces in zip(paths, found, strict=True) if all(faces.size)]
+
+
 def embeddings(paths: Sequence[Path], features: str) -> np.ndarray:
     """(n, d) rows of unit length, by one of the pipelines that `find_faces` offers."""
     prepared = prepare(features, [], {})
     faces = central_faces(paths, prepared.finder or prepared.pipeline)
     rest = [i for i, face in enumerate(faces) if prepared.finder or not face.features.size]
-    described = extract([paths[i] for i in rest], prepared.pipeline, found=[faces[i] for i in rest])
+    described = prepared.describe([paths[i] for i in rest], [faces[i] for i in rest])
     for i, face in zip(rest, described, strict=True):
         faces[i] = face
     return np.vstack([face.features for face in faces])

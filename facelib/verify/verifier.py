@@ -3,8 +3,9 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from math import ceil
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from facelib.errors import InputError
 from facelib.faces.crawl import Photos, list_photos
-from facelib.files import PathLike
+from facelib.files import PathLike, Table
 from facelib.verify import photos
 from facelib.verify.cosines import COSINES, Projections, fit_axes, pair_cosines, whiten
 from facelib.verify.csml import Csml
@@ -24,7 +25,6 @@ from facelib.verify.threshold import best_threshold
 
 PAPER = "18 cosines"
 _OWN_PHOTOS_FOR_PCA, _MOST_PHOTOS_FOR_PCA = 1500, 3000
-Table: TypeAlias = pd.DataFrame | PathLike
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,10 +148,10 @@ class Verifier(BaseEstimator):
             count = np.clip(len(by_fold) // 3, 3, _OWN_PHOTOS_FOR_PCA)
             sample = [table.photos[row] for row in by_fold[:count]]
         else:
-            sample = [path for path, _ in list_photos(unlabelled)]
+            listed = [path for path, _ in list_photos(unlabelled)]
+            sample = photos.readable(listed[:: max(1, ceil(len(listed) / _MOST_PHOTOS_FOR_PCA))])
             if len(sample) < 3:
-                raise InputError("`unlabelled` must hold three photos or more")
-            sample = sample[:: 1 + (len(sample) - 1) // _MOST_PHOTOS_FOR_PCA]
+                raise InputError("`unlabelled` must hold three photos or more that can be read")
         recipe = self.recipe or Recipe()
         cuts, poses = map(np.concatenate, zip(*photos.patches(sample, recipe.frame), strict=True))
         self.axes_ = fit_axes(cuts, poses, recipe, self.components)

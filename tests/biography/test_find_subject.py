@@ -73,7 +73,7 @@ def test_a_model_saved_by_release_1_0_gives_its_answers(make_page):
         ({"pages": "Anna Alder"}, "add `contact`"),
         ({"features": "gist"}, "`features` is 'gist': choose sface or lbp"),
         ({"names": ["Anna Alder"]}, "`names` is"),
-        ({"fit": pd.DataFrame(), "save_model": "m.json"}, "`fit` has no column named page"),
+        ({"fit": pd.DataFrame(), "save_model": "m.json"}, "`fit` needs one column named 'page'"),
     ],
 )
 def test_bad_arguments_are_named(page, arguments, message, monkeypatch, tmp_path):

@@ -106,8 +106,9 @@ def test_a_category(wiki, pages):
     wiki.add_article("Cy", {})
     wiki.redirects = {"Ada": "Ada King"}
     wiki.categories = {"Category:Poets": ["Ada", "Ada King", "Gone", "Cy"], "Category:None": []}
-    with pytest.warns(UserWarning, match="skipped Gone"):
-        assert [page.title for page in pages("Category:Poets")] == ["Ada King", "Cy"]
+    ada, gone, cy = pages("Category:Poets")
+    assert (ada.title, gone.name, cy.title) == ("Ada King", "Gone", "Cy")
+    assert "no such article" in gone.reason
     with pytest.raises(Unavailable, match="no articles"):
         pages("Category:None")
 

@@ -90,5 +90,7 @@ def test_bad_pages_are_listed_and_namesakes_stay_apart(make_page, tmp_path):
     assert [page.name for page in found.skipped] == ["List", "drive", "Cut"]
     report = (tmp_path / "report.html").read_text()
     assert "not valid JSON" in report and str(tmp_path) not in report
+    (pages / "report.html").write_text(report)
+    assert run(pages).remarks == found.remarks
     with pytest.raises(InputError, match="is no biography"):
         run(pages / "List.html")

@@ -178,3 +178,10 @@ def test_a_saved_copy_is_read_in_place_of_a_remote_one(read, tmp_path):
     (tmp_path / "img_1.jpg").touch()
     (image,) = read('<img data-src="//host/220px-Ada.jpg" src="img_1.jpg">').images
     assert (image.path.name, image.wiki_filename) == ("img_1.jpg", "Ada.jpg")
+
+
+@pytest.mark.parametrize(("wiki", "licence"), [("en", "probably non-free"), ("commons", "")])
+def test_wikipedias_own_uploads_count_as_non_free(read, wiki, licence):
+    address = f"//upload.wikimedia.org/wikipedia/{wiki}/thumb/a/ab/a.jpg/330px-a.jpg"
+    (image,) = read(figure(f'<img src="a.jpg" srcset="{address} 1.5x">')).images
+    assert image.credit.licence == licence

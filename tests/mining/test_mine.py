@@ -160,6 +160,20 @@ def test_a_complete_data_set_is_opened_and_keeps_the_users_edits(copy, wiki_dump
     assert str(copy / table.file[wrong]) not in {*pairs["first"], *pairs["second"]}
 
 
+def test_an_open_data_set_sees_a_correction_that_pandas_saved(copy):
+    opened = MinedDataset(copy)
+    opened.faces.assign(is_subject=opened.faces.name == "Sam Lee Jr").to_csv(copy / "faces.csv")
+    assert opened.statistics.identities.iloc[0] == 1
+
+
+def test_a_photo_that_lies_sideways_gives_an_upright_crop(photo, tmp_path):
+    page = save_page(tmp_path / "bo", "Bo Li", photo("s07/01", infobox=True))
+    Image.open(page / "s07-01.jpg").rotate(90, expand=True).save(page / "s07-01.jpg")
+    face = mine(page, tmp_path / "out").faces.iloc[0]
+    crop = Image.open(tmp_path / "out" / face.file)
+    assert face.w > face.h and crop.width < crop.height
+
+
 @pytest.mark.parametrize("column", ["is_subject", "pose", "x"])
 def test_a_wrong_cell_is_named(copy, column):
     table = pd.read_csv(copy / "faces.csv", dtype=str)

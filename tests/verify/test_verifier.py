@@ -39,6 +39,9 @@ def test_the_paper_s_verifier_learns_from_a_small_table_alone(pairs, tmp_path):
     assert Verifier.paper().fit(tmp_path / "pairs.csv").score(pairs[pairs.fold == 0]) > 0.75
     tiny = small.groupby("same").head(1).drop(columns="fold")
     assert np.isfinite(Verifier.paper().fit(tiny).decision_function(tiny)).all()
+    (tmp_path / "notes.txt").write_text("no photo")
+    others = [*small["first"][:5], tmp_path / "notes.txt"]
+    assert np.isfinite(Verifier.paper().fit(tiny, others).decision_function(tiny)).all()
 
 
 def test_sface_judges_the_central_face(sface, pairs, orl_root, tmp_path):
@@ -81,12 +84,12 @@ def test_the_threshold_is_as_good_as_any(seed):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda table: table.drop(columns="same"), "no column named same"),
+        (lambda table: table.drop(columns="same"), "column named 'same'"),
         (lambda table: table.assign(same=True), "must hold both"),
         (lambda table: table.assign(same="maybe"), "same is 'maybe'"),
-        (lambda table: table.assign(second=None), "second is None"),
+        (lambda table: table.assign(second=None), "second is empty"),
         (lambda table: table.assign(first="gone.jpg"), r"gone\.jpg: cannot be read"),
-        (lambda table: table.to_numpy(), "must be a table"),
+        (lambda table: table.to_numpy(), "must be a path or a data frame"),
     ],
 )
 def test_bad_tables_are_explained(pairs, change, message):

@@ -13,7 +13,7 @@ from urllib.parse import quote, unquote
 from lxml.etree import LxmlError
 
 from facelib.biography.pages.dump_markup import may_be_biography, without_running_text
-from facelib.biography.pages.markup import find_photos
+from facelib.biography.pages.markup import PROBABLY_NON_FREE, find_photos
 from facelib.biography.pages.page import Page, PageImage, Skipped
 from facelib.biography.pages.person import read_person
 from facelib.credits import Credit
@@ -160,8 +160,7 @@ class Dump:
 
     def _image(self, archive: Any, image: PageImage, entry: str, room: int) -> PageImage:
         host = "commons.wikimedia.org" if entry.startswith(_ON_COMMONS) else "en.wikipedia.org"
-        # Free files are moved to Commons, so what stays on Wikipedia is mostly fair use.
-        licence = "probably non-free" if entry.startswith(_ON_WIKIPEDIA) else ""
+        licence = PROBABLY_NON_FREE if entry.startswith(_ON_WIKIPEDIA) else image.credit.licence
         credit = Credit(source=file_page(image.wiki_filename, host), licence=licence)
         image = DumpImage(**vars(replace(image, credit=credit)), entry=entry)
         try:

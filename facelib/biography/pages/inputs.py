@@ -42,6 +42,14 @@ class SavedPage:
             return Skipped(self.name, str(error).replace(str(self.path), self.path.name, 1))
 
 
+def as_arguments(given: PathLike | Iterable[PathLike], argument: str) -> list[PathLike]:
+    """One or several paths, titles and URLs, as a list."""
+    listed = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not listed or not all(isinstance(each, str | os.PathLike) for each in listed):
+        raise InputError(f"`{argument}` must be a path, a title or a URL, or a list of them")
+    return listed
+
+
 def open_pages(
     arguments: Sequence[PathLike],
     *,

@@ -1,14 +1,13 @@
 """Fetch articles, and the articles of a category, from a live wiki."""
 
 import hashlib
-import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from facelib import settings
 from facelib.biography.pages.markup import find_photos
-from facelib.biography.pages.page import Page, PageImage
+from facelib.biography.pages.page import Page, PageImage, Skipped
 from facelib.biography.pages.person import read_person
 from facelib.wikimedia.client import Client, Refused, field, pages_of
 from facelib.wikimedia.commons import RemotePhoto, look_up_photos, save_photo
@@ -19,7 +18,7 @@ WIDTH = 500  # One of the widths in which Wikimedia keeps thumbnails; twice an a
 _CATEGORY_NAMESPACE = 14
 
 
-def fetch_pages(client: Client, title: str) -> Iterator[Page]:
+def fetch_pages(client: Client, title: str) -> Iterator[Page | Skipped]:
     """The article of this title, or each article of this category, with its photos downloaded."""
     try:
         entry = _look_up(client, title)
@@ -44,7 +43,7 @@ def _look_up(client: Client, title: str) -> dict[str, Any]:
     return next(iter(pages_of(reply)), {"missing": True})
 
 
-def _fetch_category(client: Client, category: str) -> Iterator[Page]:
+def _fetch_category(client: Client, category: str) -> Iterator[Page | Skipped]:
     fetched = set()
     for reply in client.query(
         list="categorymembers", cmtitle=category, cmnamespace=0, cmlimit="max"
@@ -60,7 +59,7 @@ def _fetch_category(client: Client, category: str) -> Iterator[Page]:
                     yield _fetch_article(client, entry)
                     fetched.add(entry["title"])
             except Refused as reason:
-                warnings.warn(f"skipped {plain_text(title)}: {reason}", stacklevel=1)
+                yield Skipped(plain_text(title), str(reason))
     if not fetched:
         raise Refused("no articles in this category; its subcategories are not searched")
 

@@ -15,7 +15,10 @@ from facelib.biography.pages.markup import REMOTE, find_photos, find_title
 from facelib.biography.pages.page import Page, PageImage
 from facelib.biography.pages.person import read_person
 from facelib.errors import InputError
+from facelib.folders import is_output
 from facelib.wikimedia.text import parse_html, plain_text
+
+REPORT_MARK = b": subject faces</title>"
 
 _HTML = re.compile(r"\.x?html?$", re.I)
 _MOST_BYTES = 100 * 10**6  # Of a page's file, with any photos that are embedded in it.
@@ -36,17 +39,30 @@ def list_pages(path: Path) -> list[Path]:
             below.clear()
             continue
         saved = [name for name in names if _HTML.search(name) and not name.startswith(".")]
-        found += [Path(folder, name) for name in saved]
+        found += [Path(folder, name) for name in saved if not _is_report(Path(folder, name))]
         # A link to a folder that is out of reach is listed too, so that it is reported.
         links = [Path(folder, name) for name in names if "." not in name]
         found += [link for link in links if not link.exists()]
         # A browser saves a page's frames and photos in a folder that is named after the page.
         stems = {_HTML.sub("", name) for name in saved}
         own = {name for name in below if re.sub(r"[_.-](Dateien|[a-z]+)$", "", name) in stems}
-        below[:] = sorted(name for name in set(below) - own if not name.startswith("."))
+        below[:] = sorted(
+            name
+            for name in set(below) - own
+            if not (name.startswith(".") or is_output(Path(folder, name)))
+        )
     if not found:
         raise InputError(f"{path}: the folder holds no page.json, page folder or HTML file")
     return sorted(found)
+
+
+def _is_report(path: Path) -> bool:
+    """A report on these pages may lie among them, and would pass for a page full of faces."""
+    try:
+        with path.open("rb") as file:
+            return REPORT_MARK in file.read(2000)
+    except OSError:
+        return False
 
 
 def page_name(path: Path, parents: int = 0) -> str:

@@ -9,10 +9,13 @@ from urllib.parse import unquote
 from bs4 import Tag
 
 from facelib.biography.pages.page import Link, PageImage
+from facelib.credits import Credit
 from facelib.wikimedia.text import plain_text, visible_part, visible_text
 
 ICON_SIDE = 50  # Pixels. A picture shown narrower or lower than this is an icon.
 REMOTE = re.compile(r"//|(?!data:)[a-z]+:", re.I)
+# Free files are moved to Commons, so what stays on English Wikipedia is mostly fair use.
+PROBABLY_NON_FREE = "probably non-free"
 
 _PLACEHOLDER_LENGTH = 300  # Characters. An embedded picture that is shorter shows nothing.
 _Fact = TypeVar("_Fact")
@@ -75,6 +78,7 @@ def find_photos(document: Tag) -> list[tuple[str, PageImage]]:
             infobox=bool(infobox),
             links=reader.links(caption) if caption else (),
             name=name,
+            credit=Credit(licence=PROBABLY_NON_FREE if _is_wikipedias_own(picture) else ""),
         )
         photos[name] = addresses[0], image
     return list(photos.values())
@@ -90,6 +94,11 @@ def _addresses(picture: Tag) -> list[str]:
             bool(REMOTE.match(address)),
         ),
     )
+
+
+def _is_wikipedias_own(picture: Tag) -> bool:
+    """A browser saves `src` under a name of its own, and leaves the other addresses as they are."""
+    return any("//upload.wikimedia.org/wikipedia/en/" in str(v) for v in picture.attrs.values())
 
 
 def _attribute(element: Tag, *names: str) -> str:

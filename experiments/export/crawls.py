@@ -49,7 +49,7 @@ def face_table(photos: PhotoSet, found: Sequence[Faces]) -> FaceTable:
     ]
     return FaceTable(
         pd.DataFrame(rows, columns=["photo", "sha256", *BOX, "width", "height", "given_name"]),
-        np.vstack([faces.features for faces in found if faces]),
+        np.vstack([faces.X for faces in found if faces]),
         np.vstack([faces.points for faces in found]),
         [thumbnail for faces in found for thumbnail in faces.thumbnails],
     )

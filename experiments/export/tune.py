@@ -1,4 +1,4 @@
-"""Choose the limits of copies, yaw and overlap on validation people.
+"""Choose the limits of copies, sharpness, yaw and overlap on validation people.
 
 Run ``python -m experiments.export.tune``. It needs LFW, Pointing'04 and the models.
 """
@@ -9,17 +9,21 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from PIL import Image, ImageFilter
 
 from experiments import datasets
 from experiments.export.copies import originals
-from experiments.export.crawls import FaceTable, with_copies
+from experiments.export.crawls import BOX, FaceTable, with_copies
+from experiments.export.edits import watermarked
 from experiments.export.overlap import score_people, two_collections
 from experiments.export.quality import turned_heads
 from facelib import clean_photos
+from facelib.faces.photo import read_photo
 from facelib.faces.pixels import Difference, Pictures, are_copies, compare
 from facelib.faces.sface import SFace
+from facelib.faces.thumbnail import thumbnail
 from facelib.gallery.overlap import match_people
-from facelib.gallery.quality import yaw_degrees
+from facelib.gallery.quality import Text, blocks, without_text, yaw_degrees
 from facelib.search.neighbors import nearest
 
 
@@ -51,6 +55,37 @@ def _differences(table: FaceTable) -> list[tuple[Difference, bool]]:
     ]
 
 
+def sharpness_errors() -> pd.DataFrame:
+    """The mean error in sharpness with and without text, for the best settings and for none.
+
+    The truth is the sharpness of all the blocks of the same face without text. Most faces have
+    none, so only settings that move those by 0.01 or less compete.
+    """
+    thumbnails, rows = _plain_and_written(), []
+    for block in (8, 12, 16):
+        plain, written = ([blocks(one, block) for one in side] for side in thumbnails)
+        truth = np.array([np.average(sharp, weights=energy) for sharp, energy in plain])
+        grid = product([0.125, 0.25, 0.375], [0.2, 0.25, 0.3, 0.35, 0.4], [0.05, 0.1, 0.2])
+        for text in (Text(block, *setting) for setting in (*grid, (0, 1, 1))):
+            found = [[without_text(*face, text) for face in side] for side in (plain, written)]
+            rows.append((*text, *abs(found - truth).mean(axis=1)))
+    errors = pd.DataFrame(rows, columns=[*Text._fields, "plain", "written"])
+    return pd.concat([errors.query("plain <= 0.01").nsmallest(8, "written"), errors[-1:]]).round(4)
+
+
+def _plain_and_written() -> tuple[list[bytes], list[bytes]]:
+    """The thumbnails of 150 faces under blurs of 0 to 4% of their size, and the same with text."""
+    table = originals(datasets.lfw(), validation=True, per_name=1).take(np.arange(150))
+    plain, written, rng = [], [], np.random.default_rng(0)
+    faces = zip(table.faces["photo"], table.faces[BOX].to_numpy(), table.points, strict=True)
+    for number, (path, box, points) in enumerate(faces):
+        blur = ImageFilter.GaussianBlur(float(number % 5 * min(box[2:]) / 100))
+        photo = Image.fromarray(read_photo(Path(path))).filter(blur)
+        plain.append(thumbnail(np.asarray(photo), box, points))
+        written.append(thumbnail(np.asarray(watermarked(photo, box, rng)), box, points))
+    return plain, written
+
+
 def yaw_errors() -> pd.Series:
     """The mean error in degrees for each length of nose."""
     heads = turned_heads(validation=True)
@@ -79,5 +114,5 @@ def _overlap_scores(seed: int) -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    for errors in (copy_errors, yaw_errors, overlap_errors):
+    for errors in (copy_errors, sharpness_errors, yaw_errors, overlap_errors):
         print(errors.__doc__, errors(), sep="\n", end="\n\n")

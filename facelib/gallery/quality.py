@@ -1,6 +1,7 @@
 """How large, how sharp and how far turned each face is."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -14,10 +15,23 @@ NOSE_LENGTH = 0.38
 
 _MIDDLE = np.s_[16:-16, 16:-16]
 _REBLUR = 1.5
-_BLOCK = 12
-# A block of text is as sharp as a sharp face, and far sharper than the seventh softest block.
-_SHARP, _FAR_SHARPER = 0.6, 0.3
-_FADE = 0.1  # A block stops counting gradually, so that noise cannot make the measure jump.
+
+
+class Text(NamedTuple):
+    """How a block of a thumbnail is known to hold text."""
+
+    block: int
+    """The side of a block, in pixels."""
+    soft: float
+    """The quantile of the blocks' sharpness that stands for the face itself."""
+    margin: float
+    """Text is sharper than that by this much."""
+    fade: float
+    """A block stops counting over this range, so that noise cannot make the measure jump."""
+
+
+TEXT = Text(block=16, soft=0.25, margin=0.25, fade=0.1)
+"""`python -m experiments.export.tune` chose these."""
 
 
 def measure_quality(
@@ -40,22 +54,31 @@ def sharpness(thumbnail: bytes) -> float:
     """
     if not thumbnail:
         return np.nan
+    return without_text(*blocks(thumbnail, TEXT.block), TEXT)
+
+
+def blocks(thumbnail: bytes, block: int) -> tuple[np.ndarray, np.ndarray]:
+    """The sharpness and the gradient energy of each block that is not blank."""
     grey = decode(thumbnail)
-    before, after = _energies(grey), _energies(cv2.GaussianBlur(grey, (9, 9), _REBLUR))
-    if not before.any():
-        return 0.0
+    before, after = (_energies(g, block) for g in (grey, cv2.GaussianBlur(grey, (9, 9), _REBLUR)))
     before, after = before[before > 0], after[before > 0]
-    removed = (1 - after / before).clip(0)
-    limit = max(np.sort(removed)[3 * len(removed) // 8] + _FAR_SHARPER, _SHARP)
-    counts = np.interp(removed, [limit, limit + _FADE], [1, 0])
-    return float(np.average(removed, weights=before * counts))
+    return (1 - after / before).clip(0), before
 
 
-def _energies(grey: np.ndarray) -> np.ndarray:
+def without_text(sharp: np.ndarray, energy: np.ndarray, text: Text) -> float:
+    """The mean sharpness of the `blocks` that hold no text, weighted by their energy."""
+    if not len(sharp):
+        return 0.0
+    limit = np.sort(sharp)[int(text.soft * len(sharp))] + text.margin
+    weights = energy * np.interp(sharp, [limit, limit + text.fade], [1, 0])
+    return float(sharp @ weights / weights.sum())
+
+
+def _energies(grey: np.ndarray, block: int) -> np.ndarray:
     """The squared gradient in each block of the thumbnail's middle."""
     across, down = (cv2.Sobel(grey, -1, x, 1 - x)[_MIDDLE] ** 2 for x in (1, 0))
-    side = len(across) // _BLOCK
-    return (across + down).reshape(side, _BLOCK, side, _BLOCK).sum(axis=(1, 3))
+    side = len(across) // block
+    return (across + down).reshape(side, block, side, block).sum(axis=(1, 3))
 
 
 def yaw_degrees(points: np.ndarray, nose_length: float = NOSE_LENGTH) -> np.ndarray:

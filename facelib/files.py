@@ -133,7 +133,8 @@ def read_csv(path: Path, required: Sequence[str], *, comments: bool = False) -> 
 
     The header is the first row, split at commas, semicolons or tabs, that holds every required
     column. Title rows above it, empty rows and repeats of the header are left out; with
-    ``comments``, so is a row that starts with a # that is not a number's.
+    ``comments``, so is a row that starts with a # that is not a number's. Cells under an empty
+    header are kept, as ``column 3`` for example.
     """
     import pandas as pd
 
@@ -154,8 +155,9 @@ def read_csv(path: Path, required: Sequence[str], *, comments: bool = False) -> 
             rows[reader.line_num] = (cells + [""] * len(header))[: len(header)]
     except csv.Error as error:
         raise InputError(f"{path}, line {reader.line_num}: {error}; check its quotes") from error
-    frame = pd.DataFrame(list(rows.values()), index=list(rows), columns=header, dtype=object)
-    return frame[[name for name in header if name]]
+    names = [name or f"column {place}" for place, name in enumerate(header, 1)]
+    frame = pd.DataFrame(list(rows.values()), index=list(rows), columns=names, dtype=object)
+    return frame[[name for name in names if name in header or frame[name].any()]]
 
 
 def csv_columns(path: Path, required: Sequence[str]) -> list[str]:

@@ -269,10 +269,11 @@ def test_the_log_gets_back_its_lost_rows_and_keeps_the_users_column(crawl):
     gallery, log = crawl.clean(), crawl.out / "stored-corrections.csv"
     gallery.correct([1, 9, 17], "")
     header, first, *_ = log.read_text().splitlines()
-    log.write_text(f"{header},My Note\n{first},too dark\n")
+    log.write_text(f"{header},My Note,\n{first},too dark,ask Eve\n")
     gallery.correct("Bob", "Di")
     stored = pd.read_csv(log, keep_default_na=False)
     assert stored["My Note"].tolist() == ["too dark", "", "", ""] and len(gallery.corrections) == 4
+    assert stored.iloc[0, -1] == "ask Eve"
 
 
 def test_names_typed_into_faces_csv_stop_every_write(crawl):

@@ -394,12 +394,18 @@ def test_the_page_spells_names_as_python_does(page):
     assert len(pairs) == len({ours for ours, _ in pairs}) == len({theirs for _, theirs in pairs})
 
 
-def test_work_left_by_the_first_release_is_taken_up(page, known, apply):
+def test_work_left_by_the_first_release_is_taken_up_once_its_photo_is_there(
+    page, known, crawl, apply
+):
     key = f"{known.faces['sha256'][3][:16]} 6 16 80 90"
+    clean_photos(crawl[0][4:], known.folder, embeddings=crawl[1][4:])
     page.evaluate(
         "work => localStorage.setItem(`facelib review ${location.pathname}`, work)",
         json.dumps([[key, "josé o’neill"]]),
     )
+    page.reload()
+    expect(page.locator("#pending")).to_be_hidden()
+    clean_photos(crawl[0], known.folder, embeddings=crawl[1])
     page.reload()
     expect(page.locator("#pending")).to_have_text("1")
     assert apply()[1].faces["name"][3] == "José O'Neill"

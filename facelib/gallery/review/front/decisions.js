@@ -81,10 +81,11 @@ function withdraw(decisions) {
 // Until the gallery has them, decisions wait in the browser's storage, which other tabs share.
 // Each is a list of its cells, and then of whether it has `left` as a file or a message.
 const STORED = [...COLUMNS, "left"];
+let unplaced = []; // Those of format 2 whose photo is absent, which only its return makes rows of.
 
 function storePending() {
   const lists = pending.map((row) => STORED.map((column) => row[column] ?? ""));
-  storageWorks = store("localStorage", host.address, lists);
+  storageWorks = store("localStorage", host.address, [...unplaced, ...lists]);
   onbeforeunload = storageWorks || !pending.length ? null : (event) => event.preventDefault();
 }
 
@@ -92,7 +93,9 @@ function readPending() {
   if (storageWorks) {
     const cells = (list) => Object.fromEntries(STORED.map((column, i) => [column, list[i]]));
     const lists = recall("localStorage", host.address) ?? [];
-    pending = lists.flatMap((list) => (list.length > 3 ? cells(list) : rowsOfFormat2(...list)));
+    const rows = lists.map((list) => (list.length > 3 ? cells(list) : rowsOfFormat2(...list)));
+    unplaced = lists.filter((_, i) => !rows[i]);
+    pending = rows.filter(Boolean).flat();
   }
   const times = new Set(answers.log.map((row) => row.decided_at));
   const time = nextTime();
@@ -105,7 +108,7 @@ function readPending() {
 function rowsOfFormat2(key, name, action = "name") {
   const face = faceByKey.get(key);
   const about = key.startsWith("merge ") ? { old_name: key.slice(6) } : face >= 0 && rowAbout(face);
-  if (!about) return [];
+  if (!about) return null;
   const row = { ...BLANK, ...about, name, action };
   const says = (one) => [one.sha256 && keyOfRow(one), one.action, one.old_name, one.name].join();
   return applied.standing.some((other) => says(other) === says(row)) ? [] : [row];

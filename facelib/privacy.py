@@ -10,7 +10,8 @@ _WHOLE_PATH = re.compile(r"[/\\]|~\w*[/\\]|\.\.[/\\]|[a-z]:[/\\]|file:/", re.IGN
 def owner_only(path: Path) -> None:
     """Take a file or a folder away from every other account, where the disk allows it."""
     with suppress(OSError):
-        path.chmod(path.stat().st_mode & 0o700)
+        if (mode := path.stat().st_mode) & 0o077:
+            path.chmod(mode & 0o700)
 
 
 def shared_path(path: str) -> str:

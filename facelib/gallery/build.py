@@ -92,10 +92,25 @@ def with_measures(found: Found, thumbnails: list[bytes], previous: Found | None)
     """Add what the pixels show: each face's quality, and which faces are copies."""
     verdicts = dict(previous.compared.itertuples(index=False)) if previous else {}
     copies = find_copies(found.faces, found.embeddings, found.points, thumbnails, verdicts=verdicts)
-    faces = found.faces.join(measure_quality(found.faces, found.points, thumbnails))
-    faces = faces.assign(**thumbnail_columns(thumbnails))
+    quality = measure_quality(found.faces, found.points, thumbnails)
+    faces = found.faces.assign(**quality, **thumbnail_columns(thumbnails))
     compared = pd.DataFrame(verdicts.items(), columns=["pair", "copy"])
     return replace(found, faces=faces.assign(duplicate_group=copies), compared=compared)
+
+
+def with_todays_measures(stored: Stored) -> Stored:
+    """Add what an earlier format lacks: its thumbnails' hashes and, for format 1, its measures.
+
+    That format judged copies by their features, which misses many.
+    """
+    faces = stored.faces
+    if "thumbnail_hash" in faces:
+        return stored
+    thumbnails = read_thumbnails(stored, faces.index.to_numpy())
+    if faces["sharpness"].notna().any() or not any(thumbnails):
+        return replace(stored, faces=faces.assign(**thumbnail_columns(thumbnails)))
+    measured = with_measures(stored, thumbnails, None)
+    return replace(stored, faces=measured.faces, compared=measured.compared)
 
 
 def kept_features(found: Found) -> str:
@@ -148,7 +163,7 @@ def _assemble(crawl: Crawl, home: Path, photos: Sequence[Faces]) -> tuple[Found,
     rows = face_rows(table, photos)
     first, listing = once_per_face(rows)
     usable = [faces for faces in photos if faces]
-    X = np.concatenate([faces.features for faces in usable])
+    X = np.concatenate([faces.X for faces in usable])
     home = home.resolve()
     nearby = os.path.relpath(crawl.root, home) if home.drive == crawl.root.drive else crawl.root
     found = Found(

@@ -1,4 +1,4 @@
-"""Galleries of formats 1 and 2, read as format 3. They keep their answers until the next change."""
+"""Galleries of formats 1 and 2, read as format 3. Their files stay until the next change."""
 
 import base64
 import hashlib
@@ -14,8 +14,17 @@ from facelib.clean.labels import DOUBTFUL_BELOW
 from facelib.faces.crawl import BOX
 from facelib.gallery.corrections import COLUMNS, match_faces, picture_numbers
 from facelib.gallery.listing import caption_columns, once_per_face
+from facelib.privacy import owner_only
 
 _FACES_PER_SCRIPT = 256
+
+
+def make_private(path: Path) -> None:
+    """These formats left gallery.npz, the page and its pictures open to every account."""
+    pictures = path.with_name("review-files")
+    inside = [*pictures.glob("faces-*.js"), *pictures.glob("photo-*.jpg")]
+    for open_path in (path, path.with_name("review.html"), pictures, *inside):
+        owner_only(open_path)
 
 
 def from_format_2(old: dict[str, Any]) -> dict[str, Any]:

@@ -1,14 +1,13 @@
 """A gallery and its faces as pictures in a notebook's cell."""
 
-import base64
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import numpy as np
 import pandas as pd
 
+from facelib.display import html_template, jpeg_uri
 from facelib.faces.crawl import BOX
 from facelib.gallery.plots import plots_html
 from facelib.gallery.selection import Rows, rows_of, spelt
@@ -41,7 +40,8 @@ def show(stored: Stored, which: str | Rows | None, limit: int) -> Shown:
     else:
         rows = faces if which is None else rows_of(faces, which)
     cards = _cards(stored, rows[: as_count(limit, "`limit`")])
-    return Shown(len(rows), _render(cards=cards, more=len(rows) - len(cards), overview=None))
+    html = html_template(__file__).render(cards=cards, more=len(rows) - len(cards), overview=None)
+    return Shown(len(rows), html)
 
 
 def overview(stored: Stored) -> str:
@@ -57,7 +57,7 @@ def overview(stored: Stored) -> str:
         "names": [(n, counts[n], [card for card in cards if card["name"] == n]) for n in names],
         "plots": plots_html(faces),
     }
-    return _render(overview=parts, more=len(counts) - len(names))
+    return html_template(__file__).render(overview=parts, more=len(counts) - len(names))
 
 
 def _cards(stored: Stored, rows: pd.DataFrame) -> list[dict[str, Any]]:
@@ -71,12 +71,6 @@ def _cards(stored: Stored, rows: pd.DataFrame) -> list[dict[str, Any]]:
     known = faces.reindex(place).to_dict("records")
     known = [{k: "" if pd.isna(v) else v for k, v in face.items()} for face in known]
     return [
-        face | row | {"jpeg": base64.b64encode(jpeg).decode()}
+        face | row | {"address": jpeg_uri(jpeg)}
         for face, row, jpeg in zip(known, rows.to_dict("records"), thumbnails, strict=True)
     ]
-
-
-def _render(**values: Any) -> str:
-    source = Path(__file__).with_suffix(".html").read_text(encoding="utf-8")
-    templates = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    return templates.from_string(source).render(values)

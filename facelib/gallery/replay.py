@@ -29,6 +29,8 @@ class Said:
     """(n,) the name of each fixed face; "" for nobody listed."""
     owns: np.ndarray
     """(n,) whether the whole name was handed to the face's person."""
+    coined: np.ndarray
+    """(n,) whether the face's name was a new one when the user gave it."""
     not_names: list[tuple[int, str]]
     """Faces, each with a name that it must not get."""
     merges: dict[str, str]
@@ -49,10 +51,11 @@ def replay(log: pd.DataFrame, faces: pd.DataFrame, listed: Sequence[str]) -> Sai
     )
     in_force = _in_force(np.flatnonzero(~undone).tolist(), actions, about, new, old)
     spelling = _spellings(typed, in_force, key, listed)
+    is_new = _is_new(in_force, new, old, {key[name] for name in listed})
 
     # Going back in time, each name's fate is known by the time that a row uses it.
     today: dict[str, str] = {}
-    named: dict[Hashable, tuple[str, bool]] = {}
+    named: dict[Hashable, tuple[str, bool, bool]] = {}
     barred: dict[Hashable, set[str]] = defaultdict(set)
     for row in np.flatnonzero(in_force)[::-1].tolist():
         name = today.get(new[row], spelling[new[row]])
@@ -63,13 +66,13 @@ def replay(log: pd.DataFrame, faces: pd.DataFrame, listed: Sequence[str]) -> Sai
         elif name in barred.get(about[row], ()):
             in_force[row] = False
         else:
-            named[about[row]] = name, actions[row] == "owner"
+            named[about[row]] = name, actions[row] == "owner", is_new[row]
 
-    fixed, owns = np.zeros((2, len(faces)), bool)
+    fixed, owns, coined = np.zeros((3, len(faces)), bool)
     names, not_names = np.full(len(faces), "", object), []
     for i in np.flatnonzero(np.isin(pictures, pictures[face[face >= 0]])).tolist():
         if pictures[i] in named:
-            fixed[i], (names[i], owns[i]) = True, named[pictures[i]]
+            fixed[i], (names[i], owns[i], coined[i]) = True, named[pictures[i]]
         else:
             not_names += [(i, name) for name in sorted(barred[pictures[i]]) if name]
     log = log.assign(
@@ -83,7 +86,7 @@ def replay(log: pd.DataFrame, faces: pd.DataFrame, listed: Sequence[str]) -> Sai
     log.loc[literal, ["name", "old_name"]] = typed[literal]
     merges = {name: today.get(key[name], name) for name in listed}
     merges = {name: now for name, now in merges.items() if name != now}
-    return Said(log, fixed, names, owns, not_names, merges)
+    return Said(log, fixed, names, owns, coined, not_names, merges)
 
 
 def _in_force(
@@ -113,6 +116,17 @@ def _in_force(
         if actions[row] not in ("withdraw", "not"):
             giving[new[row]].append(row)
     return stands
+
+
+def _is_new(in_force: np.ndarray, new: list[str], old: list[str], listed: set[str]) -> list[bool]:
+    """Whether each row gives a name that nobody on the list had at that time."""
+    taken, is_new = set(listed), []
+    for stands, name, old_name in zip(in_force, new, old, strict=True):
+        is_new.append(bool(name) and name not in taken)
+        if stands and old_name in taken:
+            taken.remove(old_name)
+            taken.add(name)
+    return is_new
 
 
 def _unpadded(log: pd.DataFrame, listed: Sequence[str]) -> tuple[pd.DataFrame, dict[str, str]]:

@@ -15,6 +15,7 @@ from facelib import folders
 from facelib.clean.labels import Survey
 from facelib.errors import InputError
 from facelib.files import Table
+from facelib.gallery.build import with_todays_measures
 from facelib.gallery.corrections import COLUMNS
 from facelib.gallery.decide import decide, survey
 from facelib.gallery.log import add_to_log, read_given, read_log, same_decisions
@@ -22,6 +23,7 @@ from facelib.gallery.stamp import file_state
 from facelib.gallery.store import Stored, load_gallery
 from facelib.gallery.thumbnails import read_thumbnails
 from facelib.gallery.write import check_unedited, remove_unused, with_pictures, write_files
+from facelib.spelling import name_key
 
 
 class _Look(NamedTuple):
@@ -57,7 +59,7 @@ class State:
     def is_written(self) -> bool:
         """Whether the folder's files show every decision."""
         look = self._look()
-        return same_decisions(look.stored.log, look.written.log)
+        return look.stored.faces is look.written.faces
 
     def forget_changes(self) -> None:
         """After a run that found nothing to do."""
@@ -108,17 +110,33 @@ class State:
             if states[0] != seen.gallery_file:
                 written = before = load_gallery(self._file)
             log = read_log(self.folder, written.log)
-            if same_decisions(log, before.log):
+            if same_decisions(log, before.log) and not (before is written and _disobeys(written)):
                 stored = replace(before, log=log[COLUMNS])
             else:
+                before = with_todays_measures(before)
                 stored = decide(before, self.survey(before), log, before)
             self._seen = _Look(*states, written, stored)
             return self._seen
 
 
+def _disobeys(written: Stored) -> bool:
+    """Whether an earlier release gave a face another name than its user did.
+
+    Those releases passed over the copies of a corrected face, and ran two renames into one.
+    """
+    if written.thumbnails or written.log.empty:
+        return False
+    measured = with_todays_measures(written)
+    faces, said = measured.faces, measured.said
+    as_filed = (faces["status"] == "kept") & (faces["caption"] == faces["given_name"])
+    filed = [said.merges.get(name, name) for name in faces["given_name"]]
+    due = np.select([said.fixed, as_filed], [said.names, np.array(filed, object)], faces["name"])
+    return list(map(name_key, due)) != list(map(name_key, faces["name"]))
+
+
 def _same_faces(one: Stored, other: Stored) -> bool:
     columns = ["photo", "sha256", "duplicate_group"]
-    return one.embeddings is other.embeddings or (
+    return one is other or (
         np.array_equal(one.embeddings, other.embeddings)
         and np.array_equal(one.listing, other.listing)
         and np.array_equal(one.faces[columns], other.faces[columns])

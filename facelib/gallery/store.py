@@ -144,6 +144,8 @@ def load_gallery(source: Path) -> Stored:
         try:
             archive = np.load(stream, allow_pickle=False)
             version = int(archive["format"])
+            if version < 3:
+                earlier.make_private(path)
             if version <= FORMAT:
                 return _decode(archive, version, path.parent.resolve())
         except MemoryError:

@@ -24,7 +24,7 @@ from facelib.privacy import owner_only
 def thumbnail_columns(thumbnails: Sequence[bytes]) -> dict[str, Any]:
     """What a table of faces records of them."""
     return {
-        "thumbnail_hash": np.array([_hash(thumbnail) for thumbnail in thumbnails], object),
+        "thumbnail_hash": np.array(list(map(thumbnail_hash, thumbnails)), object),
         "thumbnail_bytes": [len(thumbnail) for thumbnail in thumbnails],
     }
 
@@ -72,11 +72,11 @@ def _from_file(stored: Stored, faces: pd.DataFrame) -> np.ndarray:
             zip(faces.index, faces["thumbnail_hash"], strict=True)
         ):
             stream.seek(starts[row])
-            if _hash(thumbnail := stream.read(sizes[row])) == expected:
+            if thumbnail_hash(thumbnail := stream.read(sizes[row])) == expected:
                 thumbnails[place] = thumbnail
     return thumbnails
 
 
-def _hash(thumbnail: bytes) -> str:
+def thumbnail_hash(thumbnail: bytes) -> str:
     """Mostly letters, which no spreadsheet takes for a number."""
     return base64.b32encode(hashlib.sha256(thumbnail).digest()[:10]).decode() if thumbnail else ""

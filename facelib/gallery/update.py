@@ -11,7 +11,13 @@ from facelib.faces.crawl import Crawl, locate
 from facelib.faces.pipelines import PIPELINES
 from facelib.files import Table
 from facelib.folders import CORRECTIONS_FILE, GALLERY_FILE, GALLERY_MARK
-from facelib.gallery.build import from_embeddings, from_photos, kept_features, with_measures
+from facelib.gallery.build import (
+    from_embeddings,
+    from_photos,
+    kept_features,
+    with_measures,
+    with_todays_measures,
+)
 from facelib.gallery.corrections import NO_CORRECTIONS
 from facelib.gallery.decide import decide, survey
 from facelib.gallery.log import add_to_log, follow_pictures, read_given, read_log, with_thumbnails
@@ -19,7 +25,6 @@ from facelib.gallery.review.images import write_previews
 from facelib.gallery.stamp import Stamp, file_state
 from facelib.gallery.store import Damaged, Found, Stored, load_gallery, photo_root, salvage_log
 from facelib.gallery.summary import summary
-from facelib.gallery.thumbnails import read_thumbnails, thumbnail_columns
 from facelib.gallery.write import check_unedited, remove_unused, with_pictures, write_files
 from facelib.reach import check_in_reach
 from facelib.workers import busy
@@ -57,7 +62,7 @@ def update_gallery(
 
     (out / GALLERY_MARK).touch()
     if previous:
-        before = _with_thumbnail_hashes(previous)
+        before = with_todays_measures(previous).faces
         new = with_thumbnails(new, before)
         follow_pictures(out, copy, before, found.faces)
     add_to_log(out, copy, new, found.faces, found.listed)
@@ -87,13 +92,6 @@ def _previous(out: Path) -> tuple[Stored | None, pd.DataFrame]:
         warnings.warn(f"{path} is damaged, and is made again with its corrections", stacklevel=1)
         return None, NO_CORRECTIONS if copy is None else copy
     return stored, stored.log
-
-
-def _with_thumbnail_hashes(stored: Stored) -> pd.DataFrame:
-    if stored.thumbnails:
-        return stored.faces
-    thumbnails = read_thumbnails(stored, stored.faces.index.to_numpy())
-    return stored.faces.assign(**thumbnail_columns(thumbnails))
 
 
 def _check_losses(previous: Stored, found: Found, crawl: Crawl) -> None:

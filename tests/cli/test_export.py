@@ -1,15 +1,16 @@
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from facelib import open_gallery
+from facelib import clean_photos, open_gallery
 from facelib.credits import Credit, write_credits
 from facelib.errors import InputError
 from facelib.files import read_csv
-from facelib.gallery.store import load_gallery
+from facelib.gallery.store import load_gallery, save_gallery
 
 RELEASED_HEADER = (
     "file,name,photo,sha256,x,y,w,h,confidence,status,duplicate_group,"
@@ -290,10 +291,10 @@ def test_copies_stay_together_through_a_filtered_face(gallery, out):
         assert side[faces["photo"][ada]].tolist() == side[faces["photo"][ming]].tolist()
 
 
-def test_a_gallery_without_measures_has_its_copies_found_for_a_split(gallery, photos, out, facelib):
+def test_a_gallery_without_measures_has_its_copies_found(photos, features, out, tmp_path):
     ImageOps.mirror(Image.open(photos / "Ada/01.pgm")).save(photos / "Ada/mirrored.png")
-    facelib("clean", photos, "--out", gallery)
-    opened = open_gallery(gallery)
-    opened.stored.faces[["sharpness", "duplicate_group"]] = np.nan, -1
-    groups = opened.export(out, split=0.3).set_index("photo")["duplicate_group"]
+    stored = clean_photos(photos, tmp_path / "gallery", features=features).stored
+    faces = stored.faces.assign(sharpness=np.nan, duplicate_group=-1).drop(columns="thumbnail_hash")
+    save_gallery(replace(stored, faces=faces, thumbnails=""), stored.folder / "gallery.npz")
+    groups = open_gallery(stored.folder).export(out).set_index("photo")["duplicate_group"]
     assert groups["Ada/01.pgm"] == groups["Ada/mirrored.png"] >= 0

@@ -92,7 +92,9 @@ def crawl(seed, names=8, faces=400, shared=0.1):
             name = earlier[0] if rng.random() < 0.9 else name
         rows.append([name, photo, group])
     table = pd.DataFrame(rows, columns=["name", "sha256", "duplicate_group"])
-    return table.assign(photo=table["sha256"], width=99, height=99, size=50, x=0, y=table.index)
+    return table.assign(
+        photo=table["sha256"], width=99, height=99, size=50, x=0, y=table.index, thumbnail_hash=""
+    )
 
 
 def grouped(faces):

@@ -52,6 +52,18 @@ def test_a_lost_drive_or_another_gallery_deletes_nothing(gallery, photos, featur
     assert held(out) == before
 
 
+def test_new_tags_take_no_face_out_of_an_export_and_move_none(gallery, photos, out):
+    def sides():
+        return dict(open_gallery(gallery).export(out, split=0.4)[["photo", "split"]].values)
+
+    before = sides()
+    for path in sorted(photos.glob("*/*"))[1:]:
+        path.write_bytes(path.read_bytes().replace(b"P5\n", b"P5\n# a tag\n", 1))
+    assert sides() == before
+    clean_photos(photos, gallery)
+    assert sides() == before
+
+
 def test_no_home_path_is_in_any_file(photos, features, out, tmp_path):
     paths = sorted(photos.glob("*/0[1-4].pgm"))
     table = pd.DataFrame({"photo": paths, "name": [path.parent.name for path in paths]})

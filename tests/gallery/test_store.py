@@ -59,14 +59,28 @@ def test_format_2_keeps_its_merge_and_takes_a_new_correction(tmp_path):
     assert set(gallery.withdraw("Ada")["was"]) == {"Ada L"}
 
 
-def test_format_2_keeps_its_thumbnails_and_becomes_private(tmp_path, orl_root):
+@pytest.mark.parametrize(
+    ("sample", "changed"), [("rejected-copy", [["Ann", ""]]), ("two-renames", [["Di", "Ann"]] * 3)]
+)
+def test_format_2_opens_with_what_its_user_said(sample, changed):
+    gallery = open_gallery(OLD.with_name("format2") / sample)
+    assert gallery.changes[["was", "name"]].values.tolist() == changed
+
+
+def open_to_others(folder):
+    paths = [*folder.glob("[grt]*"), *folder.glob("review-files/*")]
+    return [path for path in paths if path.stat().st_mode & 0o77]
+
+
+def test_format_2_keeps_its_thumbnails_and_is_private_once_opened(tmp_path, orl_root):
     folder = shutil.copytree(OLD.with_name("format2") / "with-page", tmp_path / "gallery")
+    for path in folder.rglob("*"):
+        path.chmod(0o755)
     gallery = open_gallery(folder)
     identity, thumbnails = gallery.stored.identity, gallery.thumbnails(range(len(gallery.faces)))
     assert thumbnails == cut_thumbnails(gallery.faces, orl_root).tolist()
-    assert len(gallery.withdraw("Eve")) == 5
-    assert not [path for path in folder.glob("[grt]*/*") if path.stat().st_mode & 0o77]
-    assert not [path for path in folder.glob("[grt]*") if path.stat().st_mode & 0o77]
+    assert not open_to_others(folder)
+    assert len(gallery.withdraw("Eve")) == 5 and not open_to_others(folder)
     shutil.rmtree(folder / "review-files")
     again = open_gallery(folder)
     assert again.thumbnails(range(len(thumbnails))) == thumbnails

@@ -11,7 +11,7 @@ import pandas as pd
 from facelib import files, folders
 from facelib.errors import InputError
 from facelib.faces.crawl import BOX, locate
-from facelib.gallery.copies import find_copies
+from facelib.gallery.build import with_todays_measures
 from facelib.gallery.export import split as splits
 from facelib.gallery.export.card import card_text
 from facelib.gallery.export.choose import Choice, choose_faces, settled_faces
@@ -21,7 +21,6 @@ from facelib.gallery.export.layout import CARD, COLUMNS, MANIFEST, PAIRS, file_n
 from facelib.gallery.export.together import directions, event_limit, near_share, people, units
 from facelib.gallery.overlap import overlap
 from facelib.gallery.store import Stored, photo_root
-from facelib.gallery.thumbnails import read_thumbnails
 from facelib.outputs import Output
 from facelib.privacy import shared_path
 
@@ -46,7 +45,8 @@ def export(
     if options["kind"] == "aligned" and np.isnan(stored.points[stored.faces["name"] != ""]).any():
         raise InputError('`kind="aligned"` needs a gallery made with `features="sface"`')
 
-    named = _named_faces(stored, options)
+    stored = with_todays_measures(stored)
+    named = stored.faces[stored.faces["name"] != ""]
     choice = settled_faces(named, stored.findings, stored.faces["given_name"])
     choose_faces(choice, options, _shared(stored, exclude))
     check_photos(choice.faces, root)
@@ -89,15 +89,6 @@ def left_out_lines(manifest: pd.DataFrame) -> list[str]:
         more = f", and others; see {CARD}" if len(names) > 5 else ""
         lines.append(f"Names left out: {len(names):,} ({', '.join(names[:5])}{more})")
     return lines
-
-
-def _named_faces(stored: Stored, options: Mapping[str, Any]) -> pd.DataFrame:
-    faces = stored.faces.copy()
-    if (options["split"] or options["pairs"]) and faces["sharpness"].isna().all():
-        # Format 1 judged copies by their features, which lets some cross a split.
-        thumbnails = read_thumbnails(stored, faces.index.to_numpy())
-        faces["duplicate_group"] = find_copies(faces, stored.embeddings, stored.points, thumbnails)
-    return faces[faces["name"] != ""]
 
 
 def _shared(stored: Stored, others: Sequence[Stored]) -> tuple[set[str], set[str]]:

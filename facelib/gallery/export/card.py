@@ -43,6 +43,6 @@ def card_text(
         most_names=_MOST_NAMES,
         gallery=stored,
         unnamed=int((stored.faces["name"] == "").sum()),
-        by_pixels=stored.faces["sharpness"].notna().any() or split or options["pairs"],
+        by_pixels=stored.faces["sharpness"].notna().any(),
         licences=faces.drop_duplicates("sha256")["licence"].value_counts(),
     )

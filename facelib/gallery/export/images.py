@@ -16,10 +16,12 @@ from PIL import Image, ImageOps
 
 from facelib.errors import InputError
 from facelib.faces.crawl import BOX, locate
-from facelib.faces.five_points import SIDE, align, quarter_turns
+from facelib.faces.five_points import SIDE, align
 from facelib.faces.photo import read_photo
+from facelib.faces.thumbnail import cut_out, thumbnail
 from facelib.faces.untagged import JPEG_OPTIONS, untagged
 from facelib.gallery.corrections import stand_in_hash
+from facelib.gallery.thumbnails import thumbnail_hash
 from facelib.outputs import Output
 from facelib.reach import check_in_reach
 from facelib.workers import run_all
@@ -40,13 +42,14 @@ class Style:
 
 
 class _Job(NamedTuple):
-    """One photo's places, and the row, box and five points of each face wanted from it."""
+    """One photo's places, and the row, box, points and thumbnail hash of each face wanted."""
 
     paths: list[Path]
     sha256: str
     rows: np.ndarray
     boxes: np.ndarray
     points: np.ndarray
+    thumbnail_hashes: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -79,10 +82,10 @@ def draft_images(
     scratch = draft.path(".images").absolute()
     scratch.mkdir()
     photos, rows, boxes = faces["photo"].to_numpy(), faces.index.to_numpy(), faces[BOX].to_numpy()
-    jobs = []
+    shown, jobs = faces["thumbnail_hash"].to_numpy(), []
     for sha256, at in faces.groupby("sha256", sort=False).indices.items():
         paths = [locate(root, photo) for photo in dict.fromkeys(photos[at])]
-        jobs.append(_Job(paths, str(sha256), rows[at], boxes[at], points[rows[at]]))
+        jobs.append(_Job(paths, str(sha256), rows[at], boxes[at], points[rows[at]], shown[at]))
     write = partial(_write, scratch, style)
     results = run_all(write, jobs, label="photos", serial=len(jobs) < _WORTH_WORKERS)
     usable, failures = {}, []
@@ -119,20 +122,28 @@ def _write(scratch: Path, style: Style, job: _Job) -> tuple[str, str]:
 
 
 def _read(job: _Job) -> bytes:
-    """The photo as it was cleaned, from any of its places."""
+    """The photo as it was cleaned, from any of its places. Its tags may have changed."""
     present = [path for path in job.paths if path.is_file()]
     for path in present:
-        if hashlib.sha256(content := path.read_bytes()).hexdigest() == job.sha256:
+        content = path.read_bytes()
+        if hashlib.sha256(content).hexdigest() == job.sha256 or _shows_the_faces(content, job):
             return content
     raise InputError("it has changed since `clean_photos`" if present else "it is not there")
+
+
+def _shows_the_faces(content: bytes, job: _Job) -> bool:
+    try:
+        image = read_photo(content)
+    except InputError:
+        return False
+    faces = zip(job.boxes, job.points, job.thumbnail_hashes, strict=True)
+    return all(thumbnail_hash(thumbnail(image, box, points)) == old for box, points, old in faces)
 
 
 def _crop(image: np.ndarray, box: np.ndarray, points: np.ndarray, style: Style) -> Image.Image:
     if style.kind == "aligned":
         return Image.fromarray(align(image, points, style.size or SIDE))
-    margin = (style.margin * box[2:]).round().astype(int)
-    (left, top), (right, bottom) = (box[:2] - margin).clip(0), box[:2] + box[2:] + margin
-    crop = Image.fromarray(np.rot90(image[top:bottom, left:right], quarter_turns(points)))
+    crop = cut_out(image, box, points, style.margin)
     if style.size:
         crop = ImageOps.contain(crop, (style.size, style.size), Image.Resampling.LANCZOS)
     return crop

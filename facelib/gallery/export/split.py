@@ -32,7 +32,8 @@ def divide(choice: Choice, named: pd.DataFrame, options: Mapping[str, Any], out:
     share, by, seed = float(options["split"]), options["split_by"], int(options["seed"])
     earlier = _recorded(out / RECORD, [share, by, seed])
     keys, group = (named["sha256"], "unit") if by == "name" else (face_keys(named), "who")
-    was = keys.map(earlier).astype(float)
+    # Writing a tag into a photo changes its hash, and not its faces' thumbnails.
+    was = keys.map(earlier).astype(float).fillna(named["thumbnail_hash"].map(earlier).astype(float))
     faces = choice.faces
     if by == "name":
         # If a new copy links the two sides, training wins: a model may have seen that picture.
@@ -60,7 +61,9 @@ def divide(choice: Choice, named: pd.DataFrame, options: Mapping[str, Any], out:
     now = named[group].map(dict(zip(kept[group], kept["split"] == "test", strict=True))).dropna()
     names = set(named["name"])
     record = {key: side for key, side in earlier.items() if key not in names}
-    record |= dict(zip(keys[now.index], map(bool, now), strict=True))
+    for known_by in (keys, named["thumbnail_hash"]):
+        pairs = zip(known_by[now.index], now, strict=True)
+        record |= {key: bool(side) for key, side in pairs if key}
     return json.dumps({"options": [share, by, seed], "in_test": record}, sort_keys=True)
 
 

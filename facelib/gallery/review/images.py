@@ -5,18 +5,15 @@ A preview is a smaller JPEG of a whole photo, for when the page cannot show the 
 """
 
 import base64
-import io
 import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
-from facelib.errors import InputError
 from facelib.faces.crawl import locate
-from facelib.faces.photo import read_photo
+from facelib.faces.thumbnail import preview
 from facelib.files import replacing
 from facelib.gallery.store import Stored, photo_root
 from facelib.gallery.thumbnails import write_private
@@ -25,7 +22,7 @@ from facelib.workers import run_all
 
 FOLDER = "review-files"
 FACES_PER_CHUNK = 256
-_PREVIEW_PIXELS = 1024
+PREVIEW_PIXELS = 1024
 _WORTH_WORKERS = 500
 # Browsers do not turn an extended WebP by its EXIF, so only the simple kind is among these.
 _BROWSERS_SHOW = re.compile(rb"(?s)\xff\xd8|\x89PNG|GIF8|BM|RIFF....WEBPVP8[ L]|....ftypavif")
@@ -35,8 +32,7 @@ def write_chunks(stored: Stored, thumbnails: Sequence[bytes]) -> list[str]:
     """Write the thumbnails, with coarse embeddings for finding look-alikes; return the files."""
     folder, names = stored.folder / FOLDER, []
     folder.mkdir(mode=0o700, exist_ok=True)
-    for path in (folder, *folder.glob("photo-*.jpg")):
-        owner_only(path)  # Earlier releases left them open.
+    owner_only(folder)
     for start in range(0, len(thumbnails), FACES_PER_CHUNK):
         rows = slice(start, start + FACES_PER_CHUNK)
         script = f"receiveChunk({json.dumps(chunk_parts(stored, rows, thumbnails[rows]))});\n"
@@ -50,18 +46,6 @@ def chunk_parts(stored: Stored, rows: slice, thumbnails: Sequence[bytes]) -> lis
     coarse = (Z * (127 / np.abs(Z).max(axis=1, keepdims=True).clip(1e-12))).round()
     parts = (coarse.astype(np.int8).tobytes(), *thumbnails)
     return [base64.b64encode(part).decode() for part in parts]
-
-
-def preview(photo: Path) -> bytes:
-    """The photo as a JPEG that fits a screen, or nothing if it cannot be read."""
-    try:
-        image = Image.fromarray(read_photo(photo))
-    except (InputError, OSError):
-        return b""
-    image.thumbnail((_PREVIEW_PIXELS, _PREVIEW_PIXELS))
-    jpeg = io.BytesIO()
-    image.save(jpeg, "JPEG", quality=85)
-    return jpeg.getvalue()
 
 
 def preview_name(sha256: str) -> str:
@@ -101,6 +85,6 @@ def _is_whole(jpeg: Path) -> bool:
 
 def _write_preview(task: tuple[Path, Path]) -> None:
     photo, target = task
-    if jpeg := preview(photo):
+    if jpeg := preview(photo, PREVIEW_PIXELS):
         with replacing(target, private=True) as draft:
             draft.write_bytes(jpeg)

@@ -1,7 +1,6 @@
 """What the live page asks of the kernel. front/live.js has the other side."""
 
 import asyncio
-import base64
 import hashlib
 import json
 import time
@@ -12,11 +11,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from facelib.display import jpeg_uri
 from facelib.errors import InputError
 from facelib.faces.crawl import locate
+from facelib.faces.thumbnail import preview
 from facelib.gallery.corrections import COLUMNS
 from facelib.gallery.review import data
-from facelib.gallery.review.images import FACES_PER_CHUNK, chunk_parts, preview
+from facelib.gallery.review.images import FACES_PER_CHUNK, PREVIEW_PIXELS, chunk_parts
 from facelib.gallery.state import State
 from facelib.gallery.store import Stored, photo_root
 from facelib.gallery.thumbnails import read_thumbnails
@@ -93,8 +94,8 @@ class Session:
     def _photo(self, sha256: str) -> list[str]:
         stored = self._state.last
         photo = stored.faces["photo"][stored.faces["sha256"] == sha256].iloc[0]
-        jpeg = preview(locate(photo_root(stored), photo))
-        return [f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"] if jpeg else []
+        jpeg = preview(locate(photo_root(stored), photo), PREVIEW_PIXELS)
+        return [jpeg_uri(jpeg)] if jpeg else []
 
 
 def _reply(work: Callable[..., Any], request: Message) -> Message:

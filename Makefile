@@ -42,7 +42,9 @@ lint: setup ## Check style, formatting and types
 	$(RUN) mypy
 
 lab: setup ## Open JupyterLab on the contents page
-	$(FOLDERS) $(RUN) experiments.runner lab $(ARGS)
+	$(FOLDERS) $(RUN) jupyterlab --LabApp.default_url=/lab/tree/notebooks/README.md \
+		--ServerApp.root_dir="$(CURDIR)" --LabApp.app_settings_dir="$(CURDIR)/experiments/runner/lab_settings" \
+		--ServerApp.contents_manager_class=experiments.runner.lab.KeepsReports $(ARGS)
 
 sweep: setup ## Run a notebook over a grid [SWEEP=FILE] [PROFILE=sample] [SCHEDULER=ADDRESS]
 	@$(RUN) experiments.runner sweep "$(SWEEP)" --profile "$(PROFILE)" --scheduler "$(SCHEDULER)"

@@ -1,5 +1,6 @@
 """What the notebooks of the papers use: checked parameters, and labelled figures and tables."""
 
+import io
 import os
 import time
 import uuid
@@ -16,11 +17,12 @@ from IPython.display import Image, Markdown, display
 from matplotlib.figure import Figure
 
 from experiments import tables
-from experiments.parameters import check_choices, plain_values, resolve
+from experiments.parameters import as_list, plain_values, resolve
 from experiments.scraps import gather, glue
 from experiments.theme import to_pdf, to_png, use_theme
-from experiments.verdicts import Verdict
-from facelib.errors import Unavailable
+from experiments.verdicts import NOT_COMPARABLE, NOT_TESTABLE, Verdict
+from facelib.errors import InputError, Unavailable
+from facelib.files import write_csv
 
 __all__ = ["Notebook", "gather"]
 
@@ -37,9 +39,7 @@ class Notebook:
     """Made on the last line of the parameters cell, where it notes the defaults.
 
     The parameters are the numbers, texts and lists that have a name by then. `lists` names those
-    that hold a list, so that one typed value serves for a list of one. Pass it by position:
-    papermill warns of a line with two equals signs.
-
+    that hold a list; pass it by position, since papermill warns of two equals signs on a line.
     Call `start` at the top of the next cell, which papermill's values come before.
     """
 
@@ -49,11 +49,11 @@ class Notebook:
     def __init__(self, name: str, namespace: dict[str, Any], lists: Collection[str] = ()) -> None:
         # The runner names the results after the file, so that a copy of a notebook works.
         self.name = os.environ.get("FACELIB_NOTEBOOK_NAME", name)
-        self._namespace, self._given = namespace, dict[str, Any]()
-        self._defaults = plain_values(self._candidates(), lists)
+        self._namespace, self._lists, self._given = namespace, lists, dict[str, Any]()
+        self._defaults = plain_values(self._candidates())
         self._assigned = {name: namespace[name] for name in self._defaults}
         self._folders = _output_folders()
-        self._not_run: dict[str, str] = {}
+        self._not_run: set[str] = set()
         self._results = 0
         use_theme()
         if self.name in self._started:  # The cell was edited, and a figure's cell may come next.
@@ -61,27 +61,26 @@ class Notebook:
 
     def start(self, **choices: Collection[Any]) -> None:
         """Check and record the parameters. `choices` limits the values of some."""
-        self._given |= plain_values(
-            {
-                name: value
-                for name, value in self._candidates().items()
-                if name not in self._assigned or value is not self._assigned[name]
-            }
-        )
-        values = self._assign()
-        check_choices(values, choices)
-        self._started[self.name] = set(values)
-        glue("parameters", "parameters", values)
+        for name, value in plain_values(self._candidates()).items():
+            if name not in self._assigned or self._namespace[name] is not self._assigned[name]:
+                self._given[name] = value
+        self._assign()
+        for name, allowed in choices.items():
+            value = self._assigned[name]
+            if any(item not in allowed for item in (value if isinstance(value, list) else [value])):
+                raise InputError(f"parameter {name} is {value!r}: choose from {allowed}")
+        self._started[self.name] = set(self._assigned)
+        glue("parameters", "parameters", self._assigned)
 
     def _candidates(self) -> dict[str, Any]:
         """The names that may be parameters: after the start, not those of later cells."""
         names = self._started.get(self.name, self._namespace)
         return {name: value for name, value in self._namespace.items() if name in names}
 
-    def _assign(self) -> dict[str, Any]:
+    def _assign(self) -> None:
         self._assigned = resolve(self._defaults, self._given)
+        self._assigned |= {name: as_list(self._assigned[name]) for name in self._lists}
         self._namespace.update(self._assigned)
-        return self._assigned
 
     @contextmanager
     def optional(self, what: str) -> Iterator[None]:
@@ -98,7 +97,9 @@ class Notebook:
             yield
         except Unavailable as error:
             self._lacks(what, error)
-            raise _stop() from None
+            # papermill takes an error of this name for success; Jupyter shows the real as a crash.
+            shown = {"_render_traceback_": lambda _: _WHAT_NEXT}
+            raise type("SystemExit", (BaseException,), shown)() from None
 
     def say(self, markdown: str) -> None:
         """Show prose whose numbers are computed."""
@@ -136,15 +137,15 @@ class Notebook:
         features: str | Sequence[str] = (),
         digits: int | None = 4,
     ) -> None:
-        """Show a table, and keep it as CSV and LaTeX. Features not run get a row that says why.
-
-        Numbers keep `digits` decimals; None keeps three significant digits, for tiny ones.
-        """
-        lacking = {what: self._not_run[what] for what in _listed(features) if what in self._not_run}
-        frame = tables.flat(frame, digits, lacking)
+        """Show a table to `digits` decimals (None: three digits), and keep it as CSV and LaTeX."""
+        frame, text = tables.flat(frame, digits), io.StringIO()
         origin, path = self._origin(data, features), f"tables/{self.name}/{name}"
-        ran = ", ".join(what for what in _listed(features) if what not in lacking)
-        self._write(f"{path}.csv", tables.to_csv(frame, data, ran).encode())
+        ran = ", ".join(what for what in _listed(features) if what not in self._not_run)
+        labelled = frame.copy()  # Each row names its features and data, unless it has its own.
+        for column, default in {"features": ran or "none", "data": data}.items():
+            labelled[column] = frame[column].replace("", default) if column in frame else default
+        write_csv(labelled, text)
+        self._write(f"{path}.csv", text.getvalue().encode())
         self._write(f"{path}.tex", tables.to_latex(frame, f"{caption} {origin}").encode())
         self._list(f"{path}.csv", f"*{caption}* {origin}", caption=caption, origin=origin)
         shown = {"text/html": tables.to_html(frame), "text/plain": frame.to_string(index=False)}
@@ -173,13 +174,15 @@ class Notebook:
 
         `holds` is computed: a verdict or its word, a truth value, or None if there is no test.
         The report gives claims with one `text` one line, whatever their `data`, and puts the
-        `headline` claims first. `why` is the cause of a difference from the paper, by default the
-        verdict's reason. `see` names the figures and tables of this notebook that show it.
+        `headline` claims first. `why` is the cause of a difference from the paper, and `see` names
+        the figures and tables of this notebook that show it.
         """
         if isinstance(holds, Verdict):
-            why, holds = why or holds.reason, holds.word
+            if holds.word in (NOT_COMPARABLE, NOT_TESTABLE):  # Other reasons restate the test.
+                why = why or holds.reason
+            holds = holds.word
         elif holds is None:
-            holds = "not testable"
+            holds = NOT_TESTABLE
         elif not isinstance(holds, str):
             words = ("missed", "met") if where == TARGET else ("not reproduced", "reproduced")
             holds = words[bool(holds)]
@@ -200,7 +203,7 @@ class Notebook:
 
     def _lacks(self, what: str, error: Unavailable) -> None:
         said = "" if what in self._not_run else f"> **Not run: {what}.** {error}"
-        self._not_run[what] = str(error)
+        self._not_run.add(what)
         glue("not_run", f"not run: {what}", {what: str(error)}, said)
 
     def _origin(self, data: str, features: str | Sequence[str]) -> str:
@@ -210,8 +213,7 @@ class Notebook:
         return f"Data: {data}. Features: {', '.join(names) or 'none'}."
 
     def _list(self, path: str, shown: str, **about: Any) -> None:
-        if "FACELIB_NOTEBOOK_OUTPUT" not in os.environ:
-            about["folder"] = str(self._folders[0])
+        about["folder"] = os.environ.get("FACELIB_NOTEBOOK_OUTPUT", str(self._folders[0]))
         glue("exhibits", Path(path).name, {path: about}, shown)
 
     def _write(self, relative: str, content: bytes) -> None:
@@ -224,16 +226,10 @@ def _listed(features: str | Sequence[str]) -> list[str]:
     return [features] if isinstance(features, str) else list(features)
 
 
-def _stop() -> BaseException:
-    """What ends a notebook. papermill takes an error named SystemExit for success, but Jupyter
-    shows the real one as a crash, so this one has only its name."""
-    return type("SystemExit", (BaseException,), {"_render_traceback_": lambda _: _WHAT_NEXT})()
-
-
 def _output_folders() -> list[Path]:
     """The runner names a folder. Any other run has its own, and build/manual/ shows the latest."""
     if named := os.environ.get("FACELIB_NOTEBOOK_OUTPUT"):
-        return [Path(named)]
+        return [Path(named).absolute()]
     here = Path.cwd()
     manual = (_CHECKOUT if here.is_relative_to(_CHECKOUT) else here) / "build" / "manual"
     return [manual / "runs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:4]}", manual]

@@ -1,23 +1,18 @@
 """What a run reports, kept in the outputs of its cells in scrapbook's format.
 
 A cell that runs again replaces its outputs, so a saved notebook always reports what it shows.
-The scrapbook package can read these notebooks. We do without it: it needs pyarrow for the sake
-of the few lines here.
+We do without the scrapbook package, which needs pyarrow for the sake of the few lines here.
 """
 
-from __future__ import annotations
-
+import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 from IPython.display import display
 
 from facelib.errors import InputError
-
-if TYPE_CHECKING:
-    import nbformat
 
 _MEDIA_TYPE = "application/scrapbook.scrap.json+json"
 
@@ -31,32 +26,32 @@ def glue(kind: str, name: str, data: dict[str, Any], markdown: str = "") -> None
     display({_MEDIA_TYPE: scrap, **shown}, metadata=about, raw=True)
 
 
-def read_notebook(path: Path) -> nbformat.NotebookNode:
+def read_notebook(path: Path) -> Any:
     import nbformat  # It takes seconds to load, and every notebook imports this file.
 
     try:
-        return nbformat.read(path, 4)
-    except (ValueError, AttributeError, nbformat.ValidationError) as error:
+        return nbformat.v4.to_notebook_json(json.loads(path.read_bytes()))
+    except (ValueError, AttributeError) as error:
         raise InputError(f"{path}: not a Jupyter notebook") from error
 
 
-def record_of(notebook: nbformat.NotebookNode) -> dict[str, Any]:
-    """An executed notebook's parameters, exhibits, claims, results, and the parts not run."""
-    record: dict[str, Any] = {
-        "parameters": {},
-        "exhibits": {},
-        "claims": [],
-        "not_run": {},
-        "results": [],
-    }
-    for output in (output for cell in notebook.cells for output in cell.get("outputs", [])):
-        if (kind := output.get("metadata", {}).get("kind")) in record:
+def record_of(notebook: Any) -> dict[str, Any]:
+    """A run's parameters, exhibits, claims and results, the parts not run, and its failure."""
+    record: dict[str, Any] = {"parameters": {}, "exhibits": {}, "not_run": {}}
+    record |= {"claims": [], "results": []}
+    code = [cell for cell in notebook.cells if cell.cell_type == "code" and cell.source]
+    failure = "" if all(cell.execution_count for cell in code) else "it was not run to its end"
+    for output in (output for cell in code for output in cell.outputs):
+        if output.output_type == "error":
+            stopped = (output.ename, output.evalue) == ("SystemExit", "")  # By `Notebook.required`.
+            failure = "" if stopped else " ".join(f"{output.ename}: {output.evalue}".split())
+        elif (kind := output.get("metadata", {}).get("kind")) in record:
             data = {key: output.data[_MEDIA_TYPE]["data"][key] for key in output.metadata["order"]}
             if isinstance(record[kind], list):
                 record[kind].append(data)
             else:
                 record[kind] |= data
-    return record
+    return record | {"failure": failure}
 
 
 def gather(notebooks: Path | str | Iterable[Path | str]) -> pd.DataFrame:
@@ -69,48 +64,36 @@ def gather(notebooks: Path | str | Iterable[Path | str]) -> pd.DataFrame:
     if isinstance(notebooks, Path | str):
         source = Path(notebooks)
         notebooks = sorted(source.glob("[!.]*.ipynb")) if source.is_dir() else [source]
-    runs = {str(path): read_notebook(Path(path)) for path in notebooks}
-    if not runs:
+    records, passed = {}, {}
+    for path in map(str, notebooks):
+        run = read_notebook(Path(path))
+        records[path] = record_of(run)
+        passed[path] = run.metadata.get("papermill", {}).get("parameters", {})
+    if not records:
         raise InputError("there is no executed notebook to gather")
-    records = {path: record_of(run) for path, run in runs.items()}
-    passed = {
-        path: run.metadata.get("papermill", {}).get("parameters", {}) for path, run in runs.items()
-    }
     started = [record["parameters"] for record in records.values() if record["parameters"]]
-    telling = {name for given in passed.values() for name in given} | {
-        name for values in started for name in values if values[name] != started[0].get(name)
-    }
+    telling = {name for given in passed.values() for name in given}
+    telling |= {name for run in started for name in run if run[name] != started[0].get(name)}
     rows = []
     for path, record in records.items():
         values = passed[path] | record["parameters"]
-        point = {name: as_cell(value) for name, value in values.items() if name in telling}
-        outcomes = rows_of(record, _failure(runs[path]))
+        point = {name: _as_cell(value) for name, value in values.items() if name in telling}
         folder = next((about.get("folder") for about in record["exhibits"].values()), None)
-        rows += [point | row | {"notebook": path, "folder": folder} for row in outcomes]
+        rows += [point | row | {"notebook": path, "folder": folder} for row in _outcomes(record)]
     table, last = pd.DataFrame(rows), ["status", "notebook", "folder"]
     return table[[*table.columns.drop(last), *last]]
 
 
-def rows_of(record: dict[str, Any], failure: str = "") -> list[dict[str, Any]]:
+def _outcomes(record: dict[str, Any]) -> list[dict[str, Any]]:
     """A run's results, and a row for whatever kept others from being computed."""
-    if failure:
-        return [{"status": f"failed: {failure}"}]
+    if record["failure"]:
+        return [{"status": f"failed: {record['failure']}"}]
     rows = [result | {"status": "done"} for result in record["results"]]
     rows += [{"status": f"not run: {what}. {why}"} for what, why in record["not_run"].items()]
     return rows or [{"status": "done"}]
 
 
-def as_cell(value: Any) -> Any:
-    """A parameter's value as one cell of a table."""
+def _as_cell(value: Any) -> Any:
     if isinstance(value, list):
         return value[0] if len(value) == 1 else " ".join(map(str, value))
     return "none" if value is None else value
-
-
-def _failure(notebook: nbformat.NotebookNode) -> str:
-    code = [cell for cell in notebook.cells if cell.cell_type == "code" and cell.source]
-    for output in (output for cell in code for output in cell.outputs):
-        if output.output_type == "error":
-            stopped = (output.ename, output.evalue) == ("SystemExit", "")  # By `Notebook.required`.
-            return "" if stopped else " ".join(f"{output.ename}: {output.evalue}".split())
-    return "" if all(cell.execution_count for cell in code) else "it was not run to its end"

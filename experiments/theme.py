@@ -1,8 +1,10 @@
 """The one look of every figure."""
 
 import io
+from typing import Any
 
 import matplotlib as mpl
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from PIL import Image
@@ -49,18 +51,24 @@ def to_png(figure: Figure, footnote: str) -> bytes:
     for earlier in [text for text in figure.texts if text.get_gid() == "footnote"]:
         earlier.remove()
     figure.text(0.005, -0.01, footnote, color=GREY, fontsize=8, va="top", wrap=True, gid="footnote")
-    drawn, packed = io.BytesIO(), io.BytesIO()
-    figure.savefig(drawn, format="png", dpi=110, bbox_inches="tight", facecolor="white")
-    picture = Image.open(drawn).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
-    picture.save(packed, "PNG", optimize=True)
+    # Laid out once and for all, since `savefig` would otherwise draw each file twice.
+    FigureCanvasAgg(figure)
+    figure.set_dpi(110)
+    if layout := figure.get_layout_engine():
+        layout.execute(figure)
+    drawn, packed = _saved(figure, format="tiff", facecolor="white"), io.BytesIO()
+    Image.open(drawn).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(packed, "PNG")
     return packed.getvalue()
 
 
 def to_pdf(figure: Figure) -> bytes:
     """The figure as `to_png` left it. Without a date, the same figure gives the same bytes."""
-    figure.set_layout_engine("none")
-    drawn = io.BytesIO()
-    figure.savefig(
-        drawn, format="pdf", dpi=110, bbox_inches="tight", metadata={"CreationDate": None}
-    )
-    return drawn.getvalue()
+    return _saved(figure, format="pdf", metadata={"CreationDate": None}).getvalue()
+
+
+def _saved(figure: Figure, **options: Any) -> io.BytesIO:
+    file = io.BytesIO()
+    with mpl.rc_context({"figure.constrained_layout.use": False}):
+        figure.set_layout_engine(None)
+        figure.savefig(file, dpi=110, bbox_inches=figure.get_tightbbox().padded(0.1), **options)
+    return file

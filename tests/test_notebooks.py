@@ -9,8 +9,8 @@ import pytest
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
-from experiments.runner.execute import kernel_options, share_of_cores
-from experiments.runner.notebooks import cells, defaults_of, tagged, title_of
+from experiments.runner.execute import kernel_options
+from experiments.runner.notebooks import defaults_of, tagged, title_of
 from experiments.runner.sweep_file import read_sweep
 from experiments.scraps import read_notebook, record_of
 
@@ -60,7 +60,7 @@ def pictures(cell):
 
 @each_notebook
 def test_a_notebook_is_in_shape(path):
-    code = cells(path, "code")
+    code = [cell for cell in read_notebook(path).cells if cell.cell_type == "code"]
     assert not any(cell.outputs or cell.execution_count for cell in code)
     assert title_of(path) != path.stem
     assert len(things_to_try(path)) in (2, 3)
@@ -108,7 +108,7 @@ def fresh_kernel(path, folder, edit):
             pytest.skip(f"needs FACELIB_DATA or FACELIB_MODELS: {lacking}")
 
     variables = {"FACELIB_NOTEBOOK_OUTPUT": str(folder), "PYTHONPATH": str(ROOT)}
-    with kernel_options(folder, variables | share_of_cores(1)) as options:
+    with kernel_options(folder, variables, processes=1) as options:
         client = NotebookClient(notebook, startup_timeout=300, **options)
         with client.setup_kernel():
             yield notebook, run
@@ -159,7 +159,8 @@ def test_the_first_thing_to_try_runs_in_a_fresh_kernel_and_shows_in_the_figure(p
 @pytest.mark.parametrize("path", sorted(ROOT.glob("sweeps/*.yml")), ids=lambda p: p.stem)
 def test_a_shipped_sweep_fits_its_notebook(path, monkeypatch):
     monkeypatch.chdir(ROOT)
-    assert len(read_sweep(path).points()) > 1
+    _, grid, _ = read_sweep(path)
+    assert max(map(len, grid.values())) > 1
 
 
 def test_the_contents_page_lists_every_notebook():

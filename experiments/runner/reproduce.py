@@ -2,17 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import joblib
 
 from experiments.runner import results
 from experiments.runner.execute import Job, execute
 from experiments.runner.notebooks import every_notebook, find_notebook, tagged, with_profile
-from experiments.runner.provenance import is_current, prepare, provenance
+from experiments.runner.provenance import inputs, provenance
 from experiments.runner.report import write_headlines, write_report
-from facelib.workers import run_all
 
 REPORTS = Path("reports")
 
@@ -20,82 +19,52 @@ REPORTS = Path("reports")
 def reproduce(profile: str, only: Sequence[str] = ()) -> bool:
     """Run all notebooks, or `only` these. Return whether none failed."""
     notebooks = sorted({find_notebook(word) for word in only}) or every_notebook()
-    setting = prepare(profile)
-    build = Path("build") / setting.profile
+    data, lacking = inputs(profile)
+    notice = ""
+    if "lfw" in lacking:
+        profile, notice = "sample", "LFW cannot be had, so this is the sample profile, on ORL. "
+        del data["lfw"]
+    build = Path("build") / profile
     with results.locked(build):
-        jobs = [
-            Job(path, with_profile(path, setting.profile), build, provenance(path, setting))
-            for path in notebooks
-        ]
-        jobs = [
-            job
-            for job in jobs
-            if not is_current(results.read_record(build, job.notebook.stem), job.provenance)
-        ]
-        print(
-            f"Profile {setting.profile}: {len(jobs)} to run, "
-            f"{len(notebooks) - len(jobs)} up to date.",
-            flush=True,
-        )
+        jobs = [Job(p, with_profile(p, profile), build, provenance(p, data)) for p in notebooks]
+        todo = sorted((job for job in jobs if not job.is_done()), key=_seconds, reverse=True)
+        counts = f"{len(todo)} to run, {len(jobs) - len(todo)} up to date"
+        print(f"{notice}Profile {profile}: {counts}.", flush=True)
         # Timed ones go first: with all cores, they fill the feature cache for the others.
-        timed = [job for job in jobs if setting.profile == "full" and tagged(job.notebook, "timed")]
-        failed = _run_each(timed, alone=True)
-        others = [job for job in jobs if job not in timed]
-        others = [
-            replace(job, processes=_share(setting.profile, len(others)))
-            for job in sorted(others, key=_expected_seconds, reverse=True)
-        ]
-        failed += _run_each(others, alone=False)
+        timed = [job for job in todo if profile == "full" and tagged(job.notebook, "timed")]
+        others, cores = [job for job in todo if job not in timed], joblib.cpu_count()
+        for job in others:  # A second process keeps cores busy while the last long notebook ends.
+            job.processes = min(cores, max(2 if profile == "full" else 1, cores // len(others)))
+        records = [_announced(job) for job in timed]
+        in_turn = joblib.Parallel(cores, "threading", batch_size=1)  # The kernels do the work.
+        records += in_turn(map(joblib.delayed(_announced), others))
 
-        write_report(build, setting.profile, setting.lacking)
-        if setting.profile == "full":
+        write_report(build, profile, lacking)
+        if profile == "full":
             for path in notebooks:
                 results.publish(build, REPORTS, path.stem)
-            write_report(REPORTS, setting.profile, {})
+            write_report(REPORTS, profile, {})
             write_headlines(REPORTS, Path("README.md"))
 
-    if failed:
-        print(f"Failed: {', '.join(failed)}. Each one's traceback is in {build / 'failed'}.")
-    report = build
-    if setting.profile == "full":
-        records = {path.stem: results.read_record(build, path.stem) for path in notebooks}
-        if kept := [name for name, record in records.items() if not record or record["not_run"]]:
-            print(f"{REPORTS / 'README.md'} keeps its earlier results for {', '.join(kept)}.")
-        else:
-            report = REPORTS
-    print(f"{setting.notice} The report is in {report / 'README.md'}".strip())
+    if failed := sum(bool(record["failure"]) for record in records):
+        print(f"{failed} failed. The tracebacks are in {build / 'failed'}.")
+    print(f"{notice}The report is in {build / 'README.md'}.")
+    if profile == "full":
+        print(f"Each notebook that ran in full is also published in {REPORTS / 'README.md'}.")
     return not failed
 
 
-def _run_each(jobs: list[Job], *, alone: bool) -> list[str]:
-    """Run the jobs, and return the names of those that failed."""
-    failures = run_all(_announced, jobs, label="notebooks", serial=alone)
-    failed = {job.notebook.stem: why for job, why in zip(jobs, failures, strict=True) if why}
-    for name, why in failed.items():
-        print(f"  {name}: FAILED, {why}", flush=True)
-    return list(failed)
+def _announced(job: Job) -> dict[str, Any]:
+    print(f"  {job.notebook.stem}: started", flush=True)
+    record = execute(job)
+    outcome = f"FAILED, {record['failure']}" if record["failure"] else f"{record['seconds']:.0f} s"
+    lacking = f", not run: {', '.join(record['not_run'])}" if record["not_run"] else ""
+    print(f"  {job.notebook.stem}: {outcome}{lacking}", flush=True)
+    return record
 
 
-def _announced(job: Job) -> str:
-    """Whichever process runs a notebook says so at once, also into a log."""
-    name = job.notebook.stem
-    print(f"  {name}: started", flush=True)
-    failure = execute(job)
-    record = results.read_record(job.root / job.folder, name)
-    lacking = f", not run: {', '.join(record['not_run'])}" if record and record["not_run"] else ""
-    outcome = f"{record['seconds']:.0f} s{lacking}" if record else "failed"
-    print(f"  {name}: {outcome}", flush=True)
-    return failure
-
-
-def _expected_seconds(job: Job) -> float:
+def _seconds(job: Job) -> float:
     """As long as the last run or the published one took. A new notebook may be the longest."""
     name = job.notebook.stem
     record = results.read_record(job.folder, name) or results.read_record(REPORTS, name)
     return record["seconds"] if record else math.inf
-
-
-def _share(profile: str, jobs: int) -> int:
-    """A job's processes. A second one keeps cores busy while the last long notebook ends."""
-    cores = joblib.cpu_count()
-    return min(cores, max(2 if profile == "full" else 1, cores // jobs))

@@ -1,84 +1,62 @@
-"""`make sweep`: a papermill run at each point of a grid, and one table of their results."""
+"""`make sweep`: a papermill run at each point of a grid, and `gather`'s table of their results."""
 
+import itertools
+import re
 from pathlib import Path
 from typing import Any
 
 import joblib
-import pandas as pd
 from tqdm import tqdm
 
 from experiments.runner import results
 from experiments.runner.execute import Job, execute
 from experiments.runner.notebooks import with_profile
-from experiments.runner.provenance import digest, is_current, named_files, prepare, provenance
+from experiments.runner.provenance import digest, files_in, inputs, provenance
 from experiments.runner.sweep_file import read_sweep
 from experiments.runner.sweep_plot import plot_sweep
-from experiments.scraps import as_cell, rows_of
+from experiments.scraps import gather
 from facelib.files import folder_name, write_csv
 from facelib.workers import run_all
 
 
 def sweep(file: Path, profile: str, scheduler: str | None = None) -> bool:
     """Run the points that have no current results. Return whether none failed."""
-    plan = read_sweep(file)
-    own_data = any(map((plan.fixed | plan.grid).get, ("photos", "data")))
-    setting = prepare(plan.fixed.get("profile", profile), needs_lfw=not own_data, downloads=False)
-    name, origin = plan.notebook.stem, provenance(plan.notebook, setting)
-    folder = Path("build/sweeps") / folder_name(file.stem)
-    points = plan.points()
-    processes = max(1, joblib.cpu_count() // len(points))
-    jobs = []
+    notebook, grid, fixed = read_sweep(file)
+    profile = fixed.pop("profile", profile)
+    data, lacking = inputs(profile, downloads=False)
+    if "lfw" in lacking and not any(map((fixed | grid).get, ("photos", "data"))):
+        profile = "sample"
+        print("LFW cannot be had, so this is the sample profile, on ORL.")
+    fixed |= with_profile(notebook, profile)
+    folder, origin = Path("build/sweeps") / folder_name(file.stem), provenance(notebook, data)
+    points, jobs = list(itertools.product(*grid.values())), []
     for point in points:
-        values = plan.fixed | point | with_profile(plan.notebook, setting.profile)
-        home = folder / "points" / digest([name, values])[:12]
-        fingerprint = digest([origin["fingerprint"], named_files(values)])
-        depends = origin | {"fingerprint": fingerprint}
-        jobs.append(Job(plan.notebook, values, home, depends, processes))
+        values = fixed | dict(zip(grid, point, strict=True))
+        depends = origin | {"fingerprint": digest([origin["fingerprint"], _named_files(values)])}
+        home = folder / "points" / digest([notebook.stem, values])[:12]
+        jobs.append(Job(notebook, values, home, depends, max(1, joblib.cpu_count() // len(points))))
 
     with results.locked(folder):
-        todo = [
-            job
-            for job in jobs
-            if not is_current(results.read_record(job.folder, name), job.provenance)
-        ]
-        print(f"{name}: {len(todo)} to run, {len(jobs) - len(todo)} up to date.", flush=True)
-        failures = {}
-        outcomes = run_all(execute, todo, label="points", scheduler=scheduler)
-        for job, failure in zip(todo, outcomes, strict=True):
-            failures[job.folder] = failure
-            label = ", ".join(f"{key} {as_cell(job.parameters[key])}" for key in plan.grid)
-            tqdm.write(f"  {label}: {f'FAILED, {failure}' if failure else 'done'}")
-
-        rows = [
-            row
-            for job, point in zip(jobs, points, strict=True)
-            for row in _rows(job, point, failures.get(job.folder, ""), setting.profile)
-        ]
-        table = pd.DataFrame(rows)
-        about = ["status", "profile", "folder"]
-        table = table[[*table.columns.drop(about), *about]]
-        write_csv(table, folder / "results.csv")
-        done = table[table["status"] == "done"].drop(columns=about)
-        footnote = _origin(jobs, f"Notebook {name}, {setting.profile} profile.")
-        (folder / "results.png").write_bytes(plot_sweep(done, list(plan.grid), footnote))
-
-    if failed := sum(map(bool, failures.values())):
-        print(f"{failed} of {len(jobs)} points failed; the next run tries them again.")
-    print(f"{setting.notice} The results are in {folder / 'results.csv'} and results.png".strip())
+        todo = [job for job in jobs if not job.is_done()]
+        print(f"{notebook.stem}: {len(todo)} to run, {len(jobs) - len(todo)} up to date.")
+        failed = 0
+        records = run_all(execute, todo, label="points", scheduler=scheduler)
+        for job, record in zip(todo, records, strict=True):
+            failed += bool(record["failure"])
+            tqdm.write(f"  {job.parameters}: {record['failure'] or 'done'}")
+        table = gather(path for job in jobs for path in job.folder.glob("*/*.ipynb"))
+        write_csv(table.assign(profile=profile), folder / "results.csv")
+        footnote = f"Notebook {notebook.stem}, {profile} profile."
+        footnote += "".join(f" {name}: {value}." for name, value in fixed.items())
+        (folder / "results.png").write_bytes(plot_sweep(table, list(grid), list(fixed), footnote))
+    print(f"{failed} of {len(jobs)} points failed. The results are in {folder}.")
     return not failed
 
 
-def _rows(job: Job, point: dict[str, Any], failure: str, profile: str) -> list[dict[str, Any]]:
-    record = results.read_record(job.folder, job.notebook.stem) or {}
-    place = {key: as_cell(value) for key, value in point.items()}
-    about = {"profile": profile, "folder": f"points/{job.folder.name}"}
-    return [place | row | about for row in rows_of(record, failure)]
-
-
-def _origin(jobs: list[Job], default: str) -> str:
-    """Adds the data set and features, as a finished point's last figure or table gives them."""
-    for job in jobs:
-        record = results.read_record(job.folder, job.notebook.stem)
-        if record and record["exhibits"]:
-            return f"{default} {[*record['exhibits'].values()][-1]['origin']}"
-    return default
+def _named_files(parameters: dict[str, Any]) -> list[Any]:
+    """The state of the user's photos, data and methods (``my.py:function``) that a run names."""
+    listed = [value if isinstance(value, list) else [value] for value in parameters.values()]
+    texts = [text for text in itertools.chain(*listed) if isinstance(text, str) and text]
+    places = [Path(re.sub(r"(?<=\.py):\w+$", "", text)).expanduser() for text in texts]
+    files = [file for place in places for file in files_in(place)]
+    return [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]

@@ -22,7 +22,7 @@ import numpy as np, pandas as pd
 from pathlib import Path
 from matplotlib.figure import Figure
 from experiments.notebook import Notebook
-from experiments.verdicts import not_testable
+from experiments.verdicts import Interval, judge, not_testable
 from facelib.errors import Unavailable
 IMPORTED = 5
 """
@@ -63,7 +63,7 @@ def run(shell):
             )
             for o in captured.outputs
         ]
-        return record_of(v4.new_notebook(cells=[v4.new_code_cell(outputs=outputs)]))
+        return record_of(v4.new_notebook(cells=[v4.new_code_cell("cells", outputs=outputs)]))
 
     run(IMPORTS, PARAMETERS)
     return run
@@ -76,7 +76,6 @@ def run(shell):
         ('features = "sface"', "features", ["sface"]),
         ('features = ("sface", "gist")', "features", ["sface", "gist"]),
         ("K = 7", "K", [7]),
-        ('K = "[5,10]"', "K", [5, 10]),
         ("K = np.arange(2, 4)", "K", [2, 3]),
         ("photos = Path('mine')", "photos", "mine"),
     ],
@@ -107,12 +106,10 @@ def test_a_table_names_its_origin_and_what_was_not_run(run, tmp_path):
         "frame = pd.DataFrame({'method': ['=A_B'], 'faces': [7], 'rate': [2 / 3]})",
         "nb.table('rates', frame.set_index('method'), 'Rates.', data='ORL', features=features)",
     )
-    assert (tmp_path / "tables/00_test/rates.csv").read_text().splitlines() == [
-        "method,faces,rate,features,note,data",
-        "'=A_B,7,0.6667,gist,,ORL",
-        ",,,sface,not run: no models,ORL",
-    ]
-    assert r"=A\_B & 7 & 0.6667 &" in (tmp_path / "tables/00_test/rates.tex").read_text()
+    rows = (tmp_path / "tables/00_test/rates.csv").read_text().splitlines()
+    assert rows == ["method,faces,rate,features,data", "'=A_B,7,0.6667,gist,ORL"]
+    latex = (tmp_path / "tables/00_test/rates.tex").read_text()
+    assert "Features: gist, sface (not run)." in latex and r"=A\_B & 7 & 0.6667" in latex
     assert record["not_run"] == {"sface": "no models"}
 
 
@@ -147,6 +144,7 @@ def test_a_figure_is_stamped_and_kept_in_both_formats(run, shell, tmp_path):
         ("Wang 2011", "None", "not testable", ""),
         ("Wang 2011", "'inconclusive'", "inconclusive", ""),
         ("Wang 2011", "not_testable('other photos')", "not testable", "other photos"),
+        ("Wang 2011", "judge(Interval(0, -2, 2), 1)", "inconclusive", ""),
         ("Our target", "False", "missed", ""),
     ],
 )

@@ -33,6 +33,7 @@ DEFAULTS = {
         ("features", "['gist', \"sface\"]", ["gist", "sface"]),
         ("photos", 2024, "2024"),
         ("photos", "a, b", "a, b"),
+        ("photos", "null", ""),
         ("beta", "0.5", 0.5),
         ("beta", "null", None),
         ("repeats", "3", 3),

@@ -1,4 +1,4 @@
-from experiments.runner import claims
+from experiments.runner.report import lines_by_source
 
 
 def claim(text, data, verdict, **more):
@@ -7,25 +7,19 @@ def claim(text, data, verdict, **more):
     return stated | plain | {"text": text, "data": data, "verdict": verdict} | more
 
 
-FAILS = claim("Gains", "web16", "not reproduced", why="little is wrong", see=["room"])
-(ROWS,) = claims.rows_by_source(
-    {
-        "06_a": {
-            "exhibits": {"figures/06_a/room.png": {}},
-            "claims": [claim("Fast", "LFW", "reproduced", why="no need to say"), FAILS],
-        },
-        "12_b": {"exhibits": {}, "claims": [claim("Gains", "LFW", "reproduced", headline=True)]},
+def test_a_claim_has_one_line_with_each_data_set_and_the_cause_of_each_difference():
+    fails = claim("Gains", "web16", "not reproduced", why="little is wrong", see=["room"])
+    first = [claim("Fast", "LFW", "reproduced", why="no need to say"), fails]
+    second = [claim("Gains", "LFW", "inconclusive", headline=True)]
+    records = {
+        "06_a": {"exhibits": {"figures/06_a/room.png": {"main": False}}, "claims": first},
+        "12_b": {"exhibits": {}, "claims": second},
     }
-).values()
-
-
-def test_a_claim_counts_once_and_is_judged_by_every_data_set():
-    assert claims.tally(ROWS) == "reproduced: 1; depends on the data: 1"
-    assert [row[0]["text"] for row in claims.main(ROWS)] == ["Gains"]
-
-
-def test_a_claim_has_one_line_with_the_cause_of_a_difference():
-    _, _, fast, gains = claims.lines(ROWS, "Paper").splitlines()
-    assert fast.endswith("| +17 | *LFW:* +3 | **reproduced** |  |")
-    assert "| *LFW:* +3 (reproduced)<br>*web16:* +5 (not reproduced) |" in gains
-    assert gains.endswith("| Little is wrong. See [room](figures/06_a/room.png). |")
+    fast, gains = lines_by_source(records)["Wang 2011"]
+    assert (fast["verdict"], fast["why"], fast["headline"]) == ("reproduced", "", False)
+    assert (gains["verdict"], gains["headline"]) == ("depends on the data", True)
+    assert gains["ours"] == "*LFW:* +3 (inconclusive)<br>*web16:* +5 (not reproduced)"
+    assert gains["why"].split("<br>") == [
+        "*LFW:* We do not know.",
+        "*web16:* Little is wrong. See [room](figures/06_a/room.png).",
+    ]

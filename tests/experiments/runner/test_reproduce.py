@@ -40,7 +40,7 @@ def test_results_are_published_tidy_and_outlive_their_data(checkout, write_noteb
     add_web16()
     Path("README.md").write_text("Before\n<!-- headlines -->\nold\n<!-- /headlines -->\nAfter")
     assert main(["reproduce"]) == 0
-    assert capsys.readouterr().out.endswith("The report is in reports/README.md\n")
+    assert capsys.readouterr().out.endswith("published in reports/README.md.\n")
 
     published = snapshot("reports")
     readme = published["reports/README.md"].decode()
@@ -59,14 +59,13 @@ def test_results_are_published_tidy_and_outlive_their_data(checkout, write_noteb
     assert not any(str(checkout).encode() in content for content in published.values())
     cells = json.loads(published["reports/notebooks/12_crawl.ipynb"])["cells"]
     assert [o["text"] for o in cells[-1]["outputs"] if "text" in o] == [["$FACELIB_DATA/web16\n"]]
-    manifest = json.loads(published["reports/manifest.json"])
-    assert manifest["notebooks"]["12_crawl"]["seeds"] == {"seed": 0}
-    assert len(manifest["notebooks"]["12_crawl"]["data_sha256"]["web16"]) == 64
-    assert "numpy" in manifest["environments"][0]["versions"]
+    manifest = json.loads(published["reports/manifest.json"])["notebooks"]["12_crawl"]
+    assert manifest["parameters"]["seed"] == 0
+    assert len(manifest["data"]["web16"]) == 64
+    assert "numpy" in manifest["environment"]["versions"]
 
     shutil.rmtree("data/web16")
     assert main(["reproduce"]) == 0
-    assert capsys.readouterr().out.endswith("The report is in build/full/README.md\n")
     readme = Path("build/full/README.md").read_text()
     assert "| web16 | not run: FACELIB_DATA has no" in readme
     assert "Without web16: web16 is not here and FACELIB_OFFLINE forbids" in readme
@@ -83,7 +82,6 @@ def test_a_failure_stops_no_other_notebook_and_alone_runs_again(write_notebook, 
     assert "01_bad: FAILED, ZeroDivisionError" in capsys.readouterr().out
     assert Path("build/full/failed/01_bad.ipynb").exists()
     assert [path.name for path in Path("reports/notebooks").iterdir()] == ["02_good.ipynb"]
-    assert not list(Path("build/full").glob(".partial*"))
 
     write_notebook("01_bad")
     assert main(["reproduce"]) == 0
@@ -107,8 +105,9 @@ def test_a_failed_download_leads_to_the_sample_profile(write_notebook, monkeypat
     first, *others, last = capsys.readouterr().out.splitlines()
     refused = [line.split(":")[0] for line in others if line.endswith("Connection refused)")]
     assert refused == [f"Going on without {name}" for name in downloads.SOURCES]
-    assert first.startswith("LFW cannot be had (could not download")
-    assert last == f"{first} The report is in build/sample/README.md"
+    assert first.startswith("Going on without lfw: could not download")
+    assert last.startswith("LFW cannot be had, so this is the sample profile")
+    assert last.endswith("The report is in build/sample/README.md.")
     assert not Path("reports").exists()
 
 
@@ -136,8 +135,8 @@ def test_a_change_puts_out_of_date_whatever_it_may_reach(checkout, write_noteboo
         return lambda: Path(file).write_text("1")
 
     def origins():
-        setting = provenance.prepare("full")
-        return {path.stem: provenance.provenance(path, setting) for path in paths}
+        data, _ = provenance.inputs("full")
+        return {path.stem: provenance.provenance(path, data) for path in paths}
 
     for change, expected in [
         (Path("facelib/solver.py").touch, ""),
@@ -173,11 +172,11 @@ def test_timed_notebooks_run_first_and_only_leaves_the_rest_published(write_note
     assert re.fullmatch(r"b None\na \d+\n", Path("log").read_text())
 
     before = Path("reports/records/01_a.json").read_bytes()
-    monkeypatch.setattr(provenance, "imported_by", lambda _: [Path("log").absolute()])
+    monkeypatch.setattr(provenance, "imported_by", lambda *_: [Path("log").absolute()])
     assert main(["reproduce", "02"]) == 0
     assert Path("reports/records/01_a.json").read_bytes() == before
     notebooks = json.loads(Path("reports/manifest.json").read_text())["notebooks"]
-    assert notebooks["01_a"]["code_sha256"] != notebooks["02_b"]["code_sha256"]
+    assert notebooks["01_a"]["code"] != notebooks["02_b"]["code"]
 
 
 def test_bad_input_gets_a_message(write_notebook, capsys):

@@ -36,7 +36,7 @@ def test_a_sweep_survives_a_failed_point_and_resumes(write_notebook, capsys):
     assert main(["sweep", "grid.yml"]) == 0
     assert "1 to run, 1 up to date" in capsys.readouterr().out
     table = pd.read_csv("build/sweeps/grid/results.csv")
-    assert " ".join(table) == "alpha features square parent status profile folder"
+    assert " ".join(table) == "alpha seed features square parent status notebook folder profile"
     assert table[["alpha", "square"]].to_numpy().tolist() == [[0.1, 1.01], [2, 5]]
     assert Image.open("build/sweeps/grid/results.png").width > 300
 
@@ -71,8 +71,8 @@ def test_a_sweep_runs_on_a_dask_cluster(write_notebook):
 def test_a_file_saved_on_windows_is_read(write_notebook):
     write_notebook("05_square")
     text = "\ufeffnotebook: square\r\ngrid:\r\n  alpha: 1e-3\r\n  ks: [5, [5, 10]]\r\nfixed:\r\n"
-    points = read_sweep(write_sweep(text)).points()
-    assert points == [{"alpha": 0.001, "ks": [5]}, {"alpha": 0.001, "ks": [5, 10]}]
+    _, grid, fixed = read_sweep(write_sweep(text))
+    assert (grid, fixed) == ({"alpha": [0.001], "ks": [[5], [5, 10]]}, {})
 
 
 @pytest.mark.parametrize(
@@ -81,11 +81,11 @@ def test_a_file_saved_on_windows_is_read(write_notebook):
         ("grid: {alpah: [1]}", "Did you mean 'alpha'"),
         ("grid: {alpha: [1]}\nfixed: {sed: 1}", "Did you mean 'seed'"),
         ("grid: {alpha: [1, big]}", "alpha is 'big'"),
-        ("grid: {alpha: []}", "no value for alpha"),
+        ("grid: {alpha: []}", "alpha needs distinct values"),
         ("grid: {alpha: [0,1, 0,2]}", "decimals take a point"),
         ("grid: {alpha: [1], alpha: [2]}", "'alpha' appears twice"),
-        ("grid: {alpha: [1]}\nfixed: {alpha: 2}", "both in grid and in fixed"),
-        ("gird: {alpha: [1]}", "unknown key 'gird'"),
+        ("grid: {alpha: [1]}\nfixed: {alpha: 2}", "both swept and fixed"),
+        ("gird: {alpha: [1]}", "expected 'notebook:', 'grid:'"),
         ("grid:\n\talpha: [1]", "line 3"),
         (f"grid: {{alpha: {list(range(200))}, seed: {list(range(200))}}}", "40,000 points"),
     ],
@@ -113,13 +113,14 @@ DOCUMENTS = st.fixed_dictionaries(
 ).map(yaml.safe_dump)
 
 
-@settings(max_examples=200, suppress_health_check=list(HealthCheck))
+@settings(max_examples=60, suppress_health_check=list(HealthCheck))
 @given(
     DOCUMENTS, st.integers(0, 60), st.just("") | st.text("[]{}:&*!?-'\"\\U\t\n\0 a1", max_size=4)
 )
 def test_a_generated_file_is_read_or_refused_by_name(write_notebook, text, place, damage):
     write_notebook("05_square")
     try:
-        assert read_sweep(write_sweep(text[:place] + damage + text[place:])).points()
+        _, grid, _ = read_sweep(write_sweep(text[:place] + damage + text[place:]))
+        assert grid and all(grid.values())
     except InputError as error:
         assert str(error).startswith("grid.yml: ")

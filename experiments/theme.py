@@ -54,7 +54,7 @@ def to_png(figure: Figure, footnote: str) -> bytes:
     # Laid out once and for all, since `savefig` would otherwise draw each file twice.
     FigureCanvasAgg(figure)
     figure.set_dpi(110)
-    if layout := figure.get_layout_engine():
+    if figure.axes and (layout := figure.get_layout_engine()):
         layout.execute(figure)
     drawn, packed = _saved(figure, format="tiff", facecolor="white"), io.BytesIO()
     Image.open(drawn).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(packed, "PNG")

@@ -46,8 +46,9 @@ def sweep(file: Path, profile: str, scheduler: str | None = None) -> bool:
             tqdm.write(f"  {job.parameters}: {record['failure'] or 'done'}")
         table = gather(path for job in jobs for path in job.folder.glob("*/*.ipynb"))
         write_csv(table.assign(profile=profile), folder / "results.csv")
-        footnote = f"Notebook {notebook.stem}, {profile} profile."
-        footnote += "".join(f" {name}: {value}." for name, value in fixed.items())
+        kept = filter(None, (results.read_record(job.folder, notebook.stem) for job in jobs))
+        origins = [about["origin"] for record in kept for about in record["exhibits"].values()]
+        footnote = " ".join([f"Notebook {notebook.stem}, {profile} profile.", *origins[-1:]])
         (folder / "results.png").write_bytes(plot_sweep(table, list(grid), list(fixed), footnote))
     print(f"{failed} of {len(jobs)} points failed. The results are in {folder}.")
     return not failed

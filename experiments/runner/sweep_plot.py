@@ -31,6 +31,8 @@ def plot_sweep(table: pd.DataFrame, swept: list[str], fixed: list[str], footnote
             long, x=across, y="value", kind="line", facet_kws={"sharey": False}, **style, **layout
         )
     grid.set_titles("{col_name}").legend.set_title(", ".join(lines))
+    for title, axes in grid.axes_dict.items():
+        axes.set_ylabel(title.split(", ")[-1].replace("_", " "), visible=True)
     values = long[across]
     if pd.api.types.is_numeric_dtype(values) and 0 < 20 * values.min() <= values.max():
         grid.set(xscale="log")

@@ -14,7 +14,7 @@ from experiments.face_sets import FaceSet
 from experiments.theme import BLUE, GREEN, ORANGE, RED, YELLOW
 from facelib.faces.aligner import Located, load_aligner
 from facelib.faces.frames import aligned_patch, box_frame
-from facelib.faces.pose import CENTRE, CROP, FACE, POSES, RIGHT, pose_of_yaw, yaw
+from facelib.faces.pose import CENTRE, CROP, FACE, POSES, RIGHT, nose_offset, pose_of
 from facelib.verify.photos import read_grey
 
 _COLOURS = np.array([BLUE, GREEN, YELLOW, RED, ORANGE])
@@ -95,6 +95,6 @@ def keypoint_errors(found: FaceSet, box: np.ndarray) -> pd.DataFrame:
         for method, located in methods.items():
             error = 100 * abs(located.points - truth).mean() / abs(truth[1] - truth[0])
             rows.append(
-                (method, error, located.found.sum(), located.pose == pose_of_yaw(yaw(truth)))
+                (method, error, located.found.sum(), located.pose == pose_of(nose_offset(truth)))
             )
     return pd.DataFrame(rows, columns=["method", "error", "points", "same pose"])

@@ -10,7 +10,7 @@ from facelib.faces.aligner import Aligner
 from facelib.faces.five_points import MIRRORED_ORDER
 from facelib.faces.frames import Frame, box_frame
 from facelib.faces.keypoints import GRID, KEYPOINTS, WINDOW, KeypointModel, windows_around
-from facelib.faces.pose import CROP, FACE, POSES, RIGHT, PoseClassifier, hog, pose_of_yaw, yaw
+from facelib.faces.pose import CROP, FACE, POSES, RIGHT, PoseClassifier, hog, nose_offset, pose_of
 
 
 def fit_aligner(
@@ -27,12 +27,12 @@ def fit_aligner(
     ]
     crops = np.array([f.cut(greys[i], CROP, CROP) for i, f in zip(faces, frames, strict=True)])
     shapes = np.array([f.from_photo(points[i]) for i, f in zip(faces, frames, strict=True)])
-    pose = fit_pose(crops, pose_of_yaw(yaw(shapes)))
+    pose = fit_pose(crops, pose_of(nose_offset(shapes)))
 
     crops = np.concatenate([crops, crops[:, :, ::-1]])
     shapes = np.concatenate([shapes, CROP - 1 - shapes[:, MIRRORED_ORDER].conj()])
     # Borderline faces reach the model on either side, so both must have learnt from some.
-    poses = pose_of_yaw(yaw(shapes) + rng.normal(0, 0.04, len(shapes)))
+    poses = pose_of(nose_offset(shapes) + rng.normal(0, 0.04, len(shapes)))
     models = [fit_keypoints(crops[poses == p], shapes[poses == p]) for p in range(len(POSES))]
     return Aligner(pose, tuple(models))
 

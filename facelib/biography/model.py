@@ -23,7 +23,6 @@ from facelib.biography.page_faces import PageFaces
 from facelib.errors import InputError
 
 SHIPPED = {name: Path(__file__).with_name(f"default_{name}.json") for name in ("sface", "lbp")}
-_FEATURES = (*SHIPPED, "lbp-unaligned")
 _FORMAT = 1
 _MALFORMED = (ValueError, TypeError, AttributeError, OverflowError, RecursionError)
 _LARGEST_NUMBER = 1e3
@@ -136,7 +135,7 @@ def _from_record(record: dict) -> SubjectModel:
     )
     numbers = [low, high, *model.weights.values(), *shares.flat]
     checks = {
-        f"features must be one of {', '.join(_FEATURES)}": model.features in _FEATURES,
+        f"features must be one of {', '.join(SHIPPED)}": model.features in SHIPPED,
         "it has a weight for an unknown cue": set(model.weights) <= set(ALL),
         "a number is out of range": (np.abs(numbers) < _LARGEST_NUMBER).all() and high > low + 1e-6,
         f"a histogram must hold {BINS} shares": shares.shape == (2, BINS) and (shares >= 0).all(),

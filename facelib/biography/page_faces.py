@@ -11,8 +11,7 @@ from facelib.biography.cues import STATIC, static_cues
 from facelib.biography.names import Recogniser, Subject, by_rule
 from facelib.biography.pages.page import Page, PageImage
 from facelib.errors import InputError
-from facelib.faces.extract import extract
-from facelib.faces.photo import read_photo
+from facelib.faces.extract import extract, unreadable, work_on
 from facelib.faces.record import Faces, Pipeline
 from facelib.faces.sface import SFace
 from facelib.verify.learnt_lbp import LearntLbp
@@ -42,8 +41,8 @@ class PageFaces:
 
 
 def page_pipeline(features: str) -> Pipeline:
-    """A page's photos are thumbnails, so YuNet looks at twice their size."""
-    return SFace(enlarge=2.0, min_size=16) if features == "sface" else LearntLbp(features == "lbp")
+    """That of a subject model. A page's photos are thumbnails, so YuNet enlarges them."""
+    return SFace(enlarge=2.0, min_size=16) if features == "sface" else LearntLbp()
 
 
 def faces_of(
@@ -75,18 +74,10 @@ def _detect(image: PageImage, pipeline: Pipeline) -> Faces:
         return Faces(problem=image.problem)
     try:
         content = image.path.read_bytes() if image.path else image.content or b""
-        pixels = read_photo(content)
-    except InputError as error:
-        return Faces(problem=str(error))
     except OSError as error:
-        return Faces(problem=f"cannot be read ({error.strerror})")
-    faces = pipeline.detect(pixels)
-    return replace(
-        faces,
-        sha256=hashlib.sha256(content).hexdigest(),
-        size=(pixels.shape[1], pixels.shape[0]),
-        problem="" if faces else "no face found",
-    )
+        return unreadable(error)
+    known = Faces(sha256=hashlib.sha256(content).hexdigest())
+    return work_on(content, known, lambda pixels, _: pipeline.detect(pixels))
 
 
 def _check_count(photos: Sequence[Faces]) -> None:

@@ -140,9 +140,14 @@ def _process(work: Work, cache_dir: Path | None, task: tuple[str, Path, Faces]) 
     try:
         content = path.read_bytes()
     except OSError as error:
-        return _unreadable(error)
+        return unreadable(error)
     if hashlib.sha256(content).hexdigest() != photo.sha256:
         return Faces(problem=_CHANGED)
+    return work_on(content, photo, work)
+
+
+def work_on(content: bytes, photo: Faces, work: Work) -> Faces:
+    """The record of one photo's bytes, in this process and without the cache."""
     try:
         image = read_photo(content)
     except InputError as error:
@@ -177,7 +182,7 @@ def _identify(paths: Sequence[Path]) -> list[Faces]:
         try:
             info = path.stat()
         except (OSError, ValueError) as error:
-            photos[path] = _unreadable(error)
+            photos[path] = unreadable(error)
             continue
         if not stat.S_ISREG(info.st_mode):
             photos[path] = Faces(problem="not a file")
@@ -193,10 +198,10 @@ def _identify(paths: Sequence[Path]) -> list[Faces]:
                 known[stamp] = new[stamp] = sha256_of(path).encode()
             photos[path] = Faces(sha256=known[stamp].decode())
         except OSError as error:
-            photos[path] = _unreadable(error)
+            photos[path] = unreadable(error)
     cache.store(new)
     return [photos[path] for path in paths]
 
 
-def _unreadable(error: Exception) -> Faces:
+def unreadable(error: Exception) -> Faces:
     return Faces(problem=f"cannot be read ({getattr(error, 'strerror', error)})")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from facelib.faces.five_points import FRAME, MIRRORED_ORDER, similarity, warp
 from facelib.faces.record import Faces, detected
@@ -90,7 +90,7 @@ def _steadied(model: Path, image: np.ndarray, points: np.ndarray) -> np.ndarray:
     picture, matrix = close_up(image, points)
     direct, mirrored = (
         candidates(model, view, 1)[:, 4:14].reshape(-1, 5, 2)
-        for view in (picture, picture[:, ::-1])
+        for view in (picture, cv2.flip(picture, 1))
     )
     mirrored = (mirrored * [-1, 1] + [_CLOSE_UP_SIDE - 1, 0])[:, MIRRORED_ORDER]
     seen = np.vstack([direct, mirrored])
@@ -119,8 +119,10 @@ def candidates(model: Path, image: np.ndarray, scale: float, border: int = 0) ->
     rows = [np.empty((0, 15))]
     for stride, output in zip(_STRIDES, outputs, strict=True):
         cells = output.reshape(16, -1)
-        score = np.sqrt(expit(cells[0]) * expit(cells[1]))
-        hits = np.flatnonzero(score >= _MIN_SCORE)
+        # The score is the geometric mean of two probabilities, so most cells fail on one alone.
+        hits = np.flatnonzero(np.minimum(cells[0], cells[1]) >= logit(_MIN_SCORE**2))
+        score = np.sqrt(expit(cells[0, hits]) * expit(cells[1, hits]))
+        hits, score = hits[score >= _MIN_SCORE], score[score >= _MIN_SCORE]
         if not len(hits):
             continue
         offset, log_size, points = np.split(cells[2:, hits].T, [2, 4], axis=1)
@@ -129,5 +131,5 @@ def candidates(model: Path, image: np.ndarray, scale: float, border: int = 0) ->
         corner = (cell + offset) * stride - extent / 2 - border
         marks = (np.tile(cell, 5) + points) * stride - border
         geometry = np.hstack([corner, extent, marks]) * np.tile(original / size, 7)
-        rows.append(np.column_stack([geometry, score[hits]]))
+        rows.append(np.column_stack([geometry, score]))
     return np.vstack(rows)

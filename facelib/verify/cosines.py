@@ -8,6 +8,7 @@ import numpy as np
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
+from facelib.search.features import unit_rows
 from facelib.verify.csml import Csml
 from facelib.verify.descriptors import DESCRIPTORS, Recipe, describe
 
@@ -58,7 +59,7 @@ def whiten(
 
 def pair_cosines(X: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     """Eq. 2 for `pairs` (n, 2) of rows of `X`, which is projected already."""
-    unit = X / np.linalg.norm(X, axis=1, keepdims=True).clip(1e-12)
+    unit = unit_rows(X)
     return np.einsum("ij,ij->i", unit[pairs[:, 0]], unit[pairs[:, 1]])
 
 

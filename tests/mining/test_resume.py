@@ -2,6 +2,7 @@
 
 import itertools
 import os
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ import pytest
 from experiments.mining.dumps import Article
 from facelib.biography.finder import Finder
 from facelib.errors import InputError, Unavailable
+from facelib.mined.harvest import harvest
 from facelib.mining import mine
 from tests.mining.conftest import contents
 
@@ -31,6 +33,8 @@ def source(dump, photo, sface, monkeypatch):
         return known[page.title]
 
     monkeypatch.setattr(Finder, "open", lambda *_: remembered)
+    monkeypatch.setattr("facelib.mining.harvest", cache(harvest))
+    monkeypatch.setattr(os, "fsync", lambda _: None)  # A killed process loses nothing without it.
     monkeypatch.setattr("facelib.mined.writer._SAVE_EVERY_SECONDS", -1)
     monkeypatch.setattr("facelib.mined.sources._PARTS", 4)
     monkeypatch.setattr("facelib.mined.writer.statistics", len)

@@ -24,7 +24,7 @@ class FaceSet:
 
     @property
     def X(self) -> np.ndarray:
-        return np.vstack([face.features for face in self.faces])
+        return np.vstack([face.X for face in self.faces])
 
 
 def central_face(faces: Faces) -> Faces:

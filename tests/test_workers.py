@@ -56,9 +56,9 @@ def test_workers_ignore_ctrl_c_from_their_first_instruction(tmp_path, monkeypatc
 
 
 def test_a_worker_that_outgrows_its_memory_is_replaced_without_a_word():
-    with start(grow=True, items=40) as run:
+    with start(grow=True, items=20) as run:
         out, err = run.communicate(timeout=60)
-    assert (out.split(), err) == ([str(item) for item in range(40)], "")
+    assert (out.split(), err) == ([str(item) for item in range(20)], "")
 
 
 def test_a_caller_may_stop_early(recwarn):

@@ -51,7 +51,7 @@ def described(photos: PhotoSet, features: str) -> FaceSet:
     if features == "sface":
         return central_faces(photos, SFace())
     found, k = central_faces(photos, _EveryLbp(), ViolaJones()), list(_LBP).index(features)
-    return replace(found, faces=[replace(f, features=f.X[:, k]) for f in found.faces])
+    return replace(found, faces=[replace(f, X=f.X[:, k]) for f in found.faces])
 
 
 class _EveryLbp:

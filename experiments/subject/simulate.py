@@ -137,7 +137,7 @@ def _layout(rng: Random, photo: Sequence[_Person]) -> Faces:
         for person in photo
     ]
     boxes = np.array([(200 * i, 0, size, size) for i, size in enumerate(sizes)])
-    return Faces(boxes=boxes, features=np.ones((len(photo), 1)))
+    return Faces(boxes=boxes, X=np.ones((len(photo), 1)))
 
 
 def _caption(rng: Random, title: str, photo: Sequence[_Person]) -> str:

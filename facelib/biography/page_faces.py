@@ -63,7 +63,7 @@ def faces_of(
     # Only faces of different images are ever compared.
     if sum(map(bool, photos)) > 1:
         photos = [
-            replace(photo, features=pipeline.describe(image.pixels(), photo)) if photo else photo
+            replace(photo, X=pipeline.describe(image.pixels(), photo)) if photo else photo
             for image, photo in zip(page.images, photos, strict=True)
         ]
     return with_faces(page, photos, recognise)
@@ -98,7 +98,7 @@ def with_faces(page: Page, photos: Sequence[Faces], recognise: Recogniser = by_r
         for image, caption, photo in zip(page.images, captions, photos, strict=True)
         if photo
     ]
-    described = [photo.features for photo in photos if photo.features.size]
+    described = [photo.X for photo in photos if photo.X.size]
     X = np.vstack(described or [np.empty((sum(map(len, photos)), 0))])
     return PageFaces(
         page,

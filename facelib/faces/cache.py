@@ -19,7 +19,7 @@ from facelib import settings
 from facelib.faces.record import Faces
 from facelib.privacy import owner_only
 
-_ARRAYS = ("boxes", "points", "scores", "features")
+_ARRAYS = ("boxes", "points", "scores", "X")
 _SCHEMA = "CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, crc INTEGER, value BLOB)"
 _KEYS_PER_QUERY = 500
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
@@ -87,9 +87,9 @@ def decode(value: bytes) -> Faces:
     header, _, body = value.partition(b"\n")
     sha256, size, problem, layout, lengths = json.loads(header)
     parts = [body[start:end] for start, end in pairwise(np.cumsum([0, *lengths]).tolist())]
-    boxes, points, scores, features = (
+    boxes, points, scores, X = (
         np.frombuffer(part, dtype).reshape(shape)
         for part, (dtype, shape) in zip(parts, layout, strict=False)
     )
     thumbnails = tuple(parts[len(_ARRAYS) :])
-    return Faces(boxes, points, scores, features, thumbnails, sha256, tuple(size), problem)
+    return Faces(boxes, points, scores, X, thumbnails, sha256, tuple(size), problem)

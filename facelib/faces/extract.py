@@ -70,7 +70,7 @@ def at_boxes(
 
 def _describe(pipeline: Pipeline, detect: bool, image: np.ndarray, known: Faces) -> Faces:
     faces = _with_thumbnails(image, pipeline.detect(image)) if detect else known
-    return replace(faces, features=pipeline.describe(image, faces)) if faces else faces
+    return replace(faces, X=pipeline.describe(image, faces)) if faces else faces
 
 
 def _cut_boxes(image: np.ndarray, faces: Faces) -> Faces:

@@ -127,9 +127,9 @@ def fit_gist(
 
     largest = [faces.take([0]) for faces in found[:_TEMPLATE_PHOTOS]]
     patches = extract(paths[:_TEMPLATE_PHOTOS], FacePatches(), found=largest, scheduler=scheduler)
-    gist = Gist(learn_template(list(_features(patches))))
+    gist = Gist(learn_template(list(_stacked(patches))))
     if whiten:
-        whitening = fit_whitening(_features(extract(paths, gist, found=found, scheduler=scheduler)))
+        whitening = fit_whitening(_stacked(extract(paths, gist, found=found, scheduler=scheduler)))
         gist = Gist(gist.template, whitening.mean, whitening.projection)
     stream = io.BytesIO()
     np.savez(stream, **asdict(gist))
@@ -137,5 +137,5 @@ def fit_gist(
     return gist
 
 
-def _features(photos: list[Faces]) -> np.ndarray:
-    return np.concatenate([faces.features for faces in photos if len(faces)])
+def _stacked(photos: list[Faces]) -> np.ndarray:
+    return np.concatenate([faces.X for faces in photos if len(faces)])

@@ -37,7 +37,7 @@ class Prepared:
             return extract(paths, self.pipeline, found=found, scheduler=scheduler)
         # Only plain GIST is cached, so that no whitening needs the photos again.
         plain = extract(paths, gist.plain, found=found, scheduler=scheduler)
-        return [replace(f, features=gist.whiten(f.features)) if f else f for f in plain]
+        return [replace(f, X=gist.whiten(f.X)) if f else f for f in plain]
 
     def compares_with(self, key: str) -> bool:
         """Whether embeddings that were stored with this pipeline's key compare with new ones."""

@@ -42,9 +42,6 @@ def pose_of(offsets: np.ndarray) -> np.ndarray:
     return np.digitize(offsets, [-SIDE_OFFSET, SIDE_OFFSET])
 
 
-yaw, pose_of_yaw = nose_offset, pose_of
-
-
 @cache
 def _descriptor() -> "cv2.HOGDescriptor":
     return cv2.HOGDescriptor((FACE, FACE), (16, 16), (8, 8), (8, 8), 12, _signedGradient=True)

@@ -16,8 +16,8 @@ class Faces:
     """(k, 5, 2): eyes, nose tip and mouth corners, left to right in the upright face; or NaN."""
     scores: np.ndarray = field(default_factory=lambda: np.empty(0, np.float32))
     """(k,) the detector's own confidence."""
-    features: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.float32))
-    """(k, d) once described. A photo without faces has d = 0."""
+    X: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.float32))
+    """(k, d) embeddings or patches, once described. A photo without faces has d = 0."""
     thumbnails: tuple[bytes, ...] = ()
     """A small square JPEG of each face."""
     sha256: str = ""
@@ -27,8 +27,8 @@ class Faces:
     """Why there is no face, if there is none."""
 
     @property
-    def X(self) -> np.ndarray:
-        return self.features
+    def features(self) -> np.ndarray:
+        return self.X
 
     def __len__(self) -> int:
         return len(self.boxes)
@@ -41,7 +41,7 @@ class Faces:
             boxes=self.boxes[rows],
             points=self.points[rows],
             scores=self.scores[rows],
-            features=self.features[rows] if len(self.features) else self.features,
+            X=self.X[rows] if len(self.X) else self.X,
             thumbnails=tuple(self.thumbnails[row] for row in rows) if self.thumbnails else (),
         )
 

@@ -58,7 +58,7 @@ def face_table(listed: Sequence[tuple[Path, str]], prepared: Prepared) -> FaceTa
         raise InputError("`photos` holds no photo")
     found = prepared.run([path for path, _ in listed])
     named = pd.DataFrame([(printable(p), name) for p, name in listed], columns=["photo", "name"])
-    described = [faces.features for faces in found if faces] or [np.empty((0, 0), np.float32)]
+    described = [faces.X for faces in found if faces] or [np.empty((0, 0), np.float32)]
     return FaceTable(
         faces=face_rows(named, found),
         X=np.concatenate(described),

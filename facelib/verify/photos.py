@@ -45,11 +45,11 @@ def embeddings(paths: Sequence[Path], features: str) -> np.ndarray:
     """(n, d) rows of unit length, by one of the pipelines that `find_faces` offers."""
     prepared = prepare(features, [], {})
     faces = central_faces(paths, prepared.finder or prepared.pipeline)
-    rest = [i for i, face in enumerate(faces) if prepared.finder or not face.features.size]
+    rest = [i for i, face in enumerate(faces) if prepared.finder or not face.X.size]
     described = prepared.describe([paths[i] for i in rest], [faces[i] for i in rest])
     for i, face in zip(rest, described, strict=True):
         faces[i] = face
-    return np.vstack([face.features for face in faces])
+    return np.vstack([face.X for face in faces])
 
 
 def patches(paths: Sequence[Path], frame: str) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -81,7 +81,7 @@ def _central_box(photo: Faces) -> Faces:
 
 
 def _cut(path: Path, face: Faces, frame: str) -> tuple[np.ndarray, int]:
-    located = face.features[0].view(complex)
+    located = face.X[0].view(complex)
     grey, pose, points = read_grey(path), int(located[0].real), located[1:]
     if frame == "box":
         return box_patch(grey, face.boxes[0]), pose

@@ -13,7 +13,7 @@ FLAT = Histograms(0, 1, np.full(20, 0.05), np.full(20, 0.05))
 
 def photo(*sizes, angle=0.0):
     boxes = np.array([(100 * i, 0, size, size) for i, size in enumerate(sizes)])
-    return Faces(boxes=boxes, features=np.tile([np.cos(angle), np.sin(angle)], (len(sizes), 1)))
+    return Faces(boxes=boxes, X=np.tile([np.cos(angle), np.sin(angle)], (len(sizes), 1)))
 
 
 def active(images, photos, title="Richard Parks", **words):

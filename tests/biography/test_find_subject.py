@@ -100,7 +100,7 @@ def test_embedded_photos_are_read_and_a_lone_image_needs_no_embedding(picture, t
     (tmp_path / "Anna_Alder.html").write_text(f'<figure><img src="{source}"></figure>')
     found = find_subject(tmp_path, features="lbp")
     assert found.faces.is_subject.tolist() == [1]
-    assert not found._answers[0].faces.photos[0].features.size
+    assert not found._answers[0].faces.photos[0].X.size
     assert "Faces taken as the subject: 1" in found._repr_html_()
 
 

@@ -26,9 +26,7 @@ BOX = np.array([[10, 10, 40, 40]])
 def page(title, captions, features=None):
     images = tuple(PageImage(None, "", text, name=f"{i}.jpg") for i, text in enumerate(captions))
     features = np.eye(len(images)) if features is None else features
-    return with_faces(
-        Page(title, images, "p"), [Faces(BOX, features=row[None]) for row in features]
-    )
+    return with_faces(Page(title, images, "p"), [Faces(BOX, X=row[None]) for row in features])
 
 
 def test_maximum_entropy_is_logistic_regression():

@@ -27,7 +27,7 @@ def test_the_reasons_add_up_to_the_log_odds_of_the_score(seed):
         images.append(PageImage(None, name, rng.choice(CAPTIONS), infobox=not images))
         X = rng.normal(size=(count, 12)) + 0.3
         X /= np.linalg.norm(X, axis=1, keepdims=True)
-        photos.append(Faces(rng.integers(20, 99, (count, 4)), features=X))
+        photos.append(Faces(rng.integers(20, 99, (count, 4)), X=X))
     model = load_model(SHIPPED["sface"])
     answer = model.answer(with_faces(Page("Anna Alder", tuple(images)), photos))
     for score, reasons in zip(answer.scores, report.reasons(answer, model), strict=True):

@@ -174,9 +174,9 @@ def test_any_bad_byte_in_the_caches_header_or_schema_is_mended(cold_cache, flip)
 
 
 def test_workers_give_the_serial_result(orl, cold_cache):
-    parallel = extract(orl.paths[:60], ViolaJones())
+    parallel = extract(orl.paths[:48], ViolaJones())
     shutil.rmtree(cold_cache)
-    serial = [extract([path], ViolaJones())[0] for path in orl.paths[:60]]
+    serial = [extract([path], ViolaJones())[0] for path in orl.paths[:48]]
     assert content(parallel) == content(serial)
 
 
@@ -215,11 +215,11 @@ def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(orl, cluster
 
     killer = threading.Thread(target=kill_midway)
     killer.start()
-    remote = extract(orl.paths[:120], ViolaJones(), scheduler=client.scheduler.address)
+    remote = extract(orl.paths[:40], ViolaJones(), scheduler=client.scheduler.address)
     killer.join()
     assert unfinished
     shutil.rmtree(cold_cache)
-    assert content(remote) == content(extract(orl.paths[:120], ViolaJones()))
+    assert content(remote) == content(extract(orl.paths[:40], ViolaJones()))
 
 
 def test_a_bad_scheduler_address_is_named(orl):

@@ -36,7 +36,7 @@ def test_a_turned_photo_gives_the_upright_face_in_its_own_pixels(sface, orl, tmp
     paths = [saved(np.rot90(image, turn), tmp_path / f"{turn}.png") for turn in (0, k)]
     upright, turned = extract(paths, sface)
     assert len(turned) == 1
-    assert turned.features[0] @ upright.features[0] > 0.999
+    assert turned.X[0] @ upright.X[0] > 0.999
     masks = [np.zeros(faces.size[::-1], bool) for faces in (upright, turned)]
     for mask, (x, y, w, h) in zip(masks, [upright.boxes[0], turned.boxes[0]], strict=True):
         mask[y : y + h, x : x + w] = True

@@ -23,7 +23,7 @@ def gist(photos):
 
 
 def features(paths, pipeline):
-    return np.vstack([faces.features[0] for faces in extract(paths, pipeline)])
+    return np.vstack([faces.X[0] for faces in extract(paths, pipeline)])
 
 
 def test_a_face_is_nearest_to_its_own_person(photos, gist):

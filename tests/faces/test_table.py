@@ -23,4 +23,4 @@ def test_what_is_fitted_on_a_database_serves_later_photos(orl, features):
     later = pickle.loads(pickle.dumps(prepare(features, orl.paths[20:24], first.fitted)))
     assert later.compares_with(first.pipeline.key)
     assert not np.array_equal(first.fitted["template"], shipped_gist().template)
-    assert np.array_equal(*(each.run(orl.paths[9:10])[0].features for each in (first, later)))
+    assert np.array_equal(*(each.run(orl.paths[9:10])[0].X for each in (first, later)))

@@ -42,7 +42,12 @@ class Answers(NamedTuple):
 
 
 def answer_faces(
-    survey: Survey, claims: pd.DataFrame, filed: Table, said: pd.DataFrame, denied: pd.DataFrame
+    survey: Survey,
+    claims: pd.DataFrame,
+    filed: Table,
+    said: pd.DataFrame,
+    denied: pd.DataFrame,
+    coined: np.ndarray,
 ) -> Answers:
     """The likeliest name of each face.
 
@@ -55,9 +60,11 @@ def answer_faces(
     pull = np.zeros(len(rows))
     # On weak features a group means too little for a correction to spread in it.
     if survey.scale.tells_people_apart and len(said) + len(denied):
-        spoken = spoken_for(survey, claims, said)
-        follows, claims = np.isin(person, spoken["person"])[:, None], with_answers(claims, spoken)
-        P = P * ~follows + _name_probabilities(survey, claims, filed) * follows
+        spoken = spoken_for(survey, claims, said, coined)
+        follows = np.isin(person, spoken.loc[spoken["all_follow"], "person"])
+        follows |= np.isin(person, spoken["person"]) & (best_before < 1 - c.noticed)
+        claims = with_answers(claims, spoken)
+        P = P * ~follows[:, None] + _name_probabilities(survey, claims, filed) * follows[:, None]
         answer = _best_two(P)[0]
         refused = denied[answer[denied["face"]] == denied["name"]]
         towards, pull = drawn_away(survey, pd.concat([said, refused.assign(name=-1)]), answer)

@@ -34,15 +34,21 @@ def hand_over(claims: pd.DataFrame, names: np.ndarray, people: np.ndarray) -> pd
 
 def with_answers(claims: pd.DataFrame, said: pd.DataFrame) -> pd.DataFrame:
     """The claims, with each ``person`` of ``said`` sure of their ``name`` there, or of none."""
-    sure = said[said["name"] >= 0].assign(owner=1.0, look=0.0, level=False)
+    sure = said.loc[said["name"] >= 0, ["person", "name"]].assign(owner=1.0, look=0.0, level=False)
     return pd.concat([claims[~claims["person"].isin(said["person"])], sure], ignore_index=True)
 
 
-def spoken_for(survey: Survey, claims: pd.DataFrame, said: pd.DataFrame) -> pd.DataFrame:
+def spoken_for(
+    survey: Survey, claims: pd.DataFrame, said: pd.DataFrame, coined: np.ndarray
+) -> pd.DataFrame:
     """Each ``person`` whose group takes a ``name`` from its corrected faces.
 
     It is the answer that most of them have, and they must be typical of the group. A face may be
     rejected as a poor crop, so an owner is never overruled, and a sure look only by many faces.
+
+    Strangers may be alike only in their sunglasses. So ``all_follow`` is false, and only doubtful
+    faces follow, if the name has an owner and the group is not mostly filed under it. A group with
+    a ``coined`` face got a name of its own, whoever shares it since.
     """
     marks = _marks(survey, said)
     marks = marks.assign(likeness=survey.likeness[marks["view"]])
@@ -53,11 +59,19 @@ def spoken_for(survey: Survey, claims: pd.DataFrame, said: pd.DataFrame) -> pd.D
     votes = votes.assign(share=votes["size"] / size)
     votes = votes[votes["mean"] > usual - APART * survey.scale.same_sd]
 
+    filed = claims.groupby(["person", "name"])["photos"].sum()
+    at_home = filed / filed.groupby("person").transform("sum") > 0.5
+    joins = votes["name"].isin(claims.loc[claims["owner"] > 0.5, "name"])
+    joins &= ~votes["person"].isin(survey.people[survey.views.of_face[coined]])
+    filed_there = votes.set_index(["person", "name"]).index.isin(filed.index[at_home])
+    votes = votes.assign(all_follow=~joins | filed_there)
+
     held = claims.merge(votes, on="person", suffixes=("", "_said"))
     held = held[held["name"] != held["name_said"]]
     owns = (held["owner"] > 0.5) & ~held["level"]
     sure = (held["owner"] + held["look"] >= DOUBTFUL_BELOW) & (held["share"] < OVERRULING)
-    return votes.loc[~votes["person"].isin(held.loc[owns | sure, "person"]), ["person", "name"]]
+    free = ~votes["person"].isin(held.loc[owns | sure, "person"])
+    return votes.loc[free, ["person", "name", "all_follow"]]
 
 
 def drawn_away(

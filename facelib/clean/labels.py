@@ -80,13 +80,15 @@ def decide_names(
     fixed: ArrayLike | None = None,
     *,
     owns: ArrayLike | None = None,
+    coined: ArrayLike | None = None,
     not_names: Sequence[tuple[int, str]] = (),
     merges: Mapping[str, str] | None = None,
 ) -> Cleaned:
     """The quick stage of cleaning: the survey's answers, with the corrections applied.
 
     ``names`` are final where ``fixed``. ``owns`` marks the fixed faces whose person is the one
-    that the name belongs to. ``not_names`` pairs faces with names that they must not get.
+    that the name belongs to, and ``coined`` those whose name was a new one when they were given it.
+    ``not_names`` pairs faces with names that they must not get.
     ``merges`` maps given names to their new ones, or to "" to drop them; the other arguments
     hold the new names already.
     """
@@ -104,7 +106,7 @@ def decide_names(
     denied = pd.DataFrame(list(not_names), columns=["face", "name"]).astype({"face": int})
     denied["name"] = pd.Index(classes).get_indexer(pd.Index(denied["name"]))
     denied = with_copies(denied[denied["name"] >= 0], survey.duplicate_group)
-    answers = answer_faces(survey, claims, filed, said, denied)
+    answers = answer_faces(survey, claims, filed, said, denied, _mask(coined, "coined", n))
 
     faces = pd.DataFrame({"person": person, "name": answers.name, "photo": survey.photos})
     open_findings = unsettled(survey.findings, merged, faces, person[fixed], name[owns])

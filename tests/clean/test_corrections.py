@@ -138,7 +138,8 @@ def test_a_face_never_gets_a_name_that_it_was_denied_but_may_get_another():
 def test_a_name_merged_into_a_named_stranger_leaves_both_named(folder):
     X, y, _ = crawl((0, 0, 20), (100, folder, 7))
     survey, fixed = survey_faces(X, y.astype(str)), mask(len(y), [-1])
-    cleaned = decide_names(survey, np.where(fixed, "Zed", ""), fixed, merges={"0": "Zed"})
+    said = np.where(fixed, "Zed", "")
+    cleaned = decide_names(survey, said, fixed, coined=fixed, merges={"0": "Zed"})
     assert {*cleaned.labels[:12], *cleaned.labels[170:]} == {"Zed"}
 
 
@@ -147,3 +148,10 @@ def test_merges_rename_the_given_names_once_and_leave_corrections_alone():
     survey, fixed = survey_faces(X, y.astype(str)), mask(len(y), [120])
     cleaned = decide_names(survey, np.where(fixed, "0", ""), fixed, merges={"0": "Di", "1": "0"})
     assert cleaned.labels[[0, 12, 120]].tolist() == ["Di", "0", "0"]
+
+
+@pytest.mark.parametrize(("folders", "followers"), [([0] * 6, 6), ([0, 1, 2, 3, 4, 5], 1)])
+def test_sure_strangers_follow_a_face_to_an_owner_only_from_her_folder(folders, followers):
+    X, y, truth = crawl(*((100, folder, 1) for folder in folders))
+    cleaned = corrected(X, y, [170], 0)
+    assert cleaned.labels.tolist() == [*truth[:170], *[0] * followers, *[-1] * (6 - followers)]

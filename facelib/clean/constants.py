@@ -63,24 +63,22 @@ class Constants(NamedTuple):
     # The rest are not tuned. They are here so that the ablation can take each mechanism out.
     centred: bool = True
     """Whether what all faces have in common is taken from each."""
-    refit: bool = True
-    """Whether the scale is fitted again without the copies that the first fit shows."""
     copies: bool = True
     """Whether faces that are far closer than one person's photos count once."""
     folders_first: bool = True
     """Whether groups form within folders before they form across them."""
-    regroup: bool = True
-    """Whether whole groups are compared with their nearest groups."""
     least_spread: float = 0.05
     """The least share of its variance that averaging leaves to the cosine of two people."""
     moves: int = 2
     """How often views move to their likeliest person."""
     respread: bool = True
     """Whether the spread of one person's cosines is measured again on the groups."""
+    one_offs: bool = True
+    """Whether a person who resembles those seen once needs a closer match."""
+    room: bool = True
+    """Whether a person is seldom twice in one photo."""
     folder_prior: bool = True
     """Whether a view is likelier to show the people of its own folder."""
-    fame: bool = True
-    """Whether people visit other folders as often as they are seen."""
     count_visitors: bool = True
     """Whether the share of visitors is counted in the crawl."""
     rounds: int = 25
@@ -148,7 +146,7 @@ SCALE_FACES, SCALE_PAIRS, QUANTILES = 10_000, 100_000, 2000
 SAMPLE = 20_000
 """The most faces from which hardness is learnt."""
 SAMPLE_EACH = 200
-"""The most that one person counts for, in faces."""
+"""The most faces of one person among them."""
 NEIGHBOURS = 10
 """Of each face, in the graph."""
 CANDIDATES = 3

@@ -67,12 +67,14 @@ def evidence(
     square_a: float,
     b: float,
     square_b: float,
+    excess: float,
     curves: Curves,
     c: Constants,
 ) -> tuple[float, float, float, float]:
     """The `Evidence` for sets of a and b unit rows.
 
     ``cross`` is the dot product of the sets' sums, and ``square_a`` that of a's sum with itself.
+    ``excess`` is how much more alike than usual they would be as two people.
     """
     other_mean, other_sd, same_mean, same_sd = curves
     cosine = cross / (a * b)
@@ -90,7 +92,7 @@ def evidence(
     look_mean, look_var = other_mean + c.look_mean * gap, (c.look_sd * gap) ** 2 + other_var
 
     # The outer curves are flat beyond their peaks, so that a higher cosine is never less evidence.
-    two_people = _surprise(max(cosine - other_mean, 0.0), other_var, c.other_tail)
+    two_people = _surprise(max(cosine - other_mean - excess, 0.0), other_var, c.other_tail)
     one_look = _surprise(min(cosine - within, 0.0), same_var, c.same_tail * min(a, b))
     two_looks = ((cosine - look_mean) ** 2 / look_var + np.log(look_var)) / 2
     fit = (cosine - within) / np.sqrt(same_var)
@@ -105,12 +107,15 @@ def compare(
     inside: np.ndarray,
     curves: Curves,
     c: Constants,
+    excess: np.ndarray | None = None,
 ) -> Evidence:
     """The `evidence` for pairs of sets. Where ``inside``, A's set is taken out of B's.
 
-    A column of -1, or a set with nothing left, gives minus infinity.
+    ``excess`` has an entry for each set of B. A column of -1, or a set with nothing left, gives
+    minus infinity.
     """
-    return Evidence(*_compare(A, rows, B, columns, inside, curves, c))
+    excess = np.zeros(len(B.sizes)) if excess is None else excess
+    return Evidence(*_compare(A, rows, B, columns, inside, curves, c, excess))
 
 
 @kernel
@@ -122,6 +127,7 @@ def _compare(
     inside: np.ndarray,
     curves: Curves,
     c: Constants,
+    excess: np.ndarray,
 ) -> np.ndarray:
     result = np.full((4, len(rows)), -np.inf)
     for pair in range(len(rows)):
@@ -131,7 +137,7 @@ def _compare(
             square_a = _dot(A.sums[i], A.sums[i])
             cross = _dot(A.sums[i], B.sums[j]) - out * square_a
             square_b = _dot(B.sums[j], B.sums[j]) - out * (2 * cross + square_a)
-            found = evidence(cross, a, square_a, b, square_b, curves, c)
+            found = evidence(cross, a, square_a, b, square_b, excess[j], curves, c)
             result[0, pair], result[1, pair], result[2, pair], result[3, pair] = found
     return result
 
@@ -163,7 +169,7 @@ def link(
         if a == b or prior == -np.inf:
             continue
         x, y = sums[a], sums[b]
-        found = evidence(_dot(x, y), sizes[a], _dot(x, x), sizes[b], _dot(y, y), curves, c)
+        found = evidence(_dot(x, y), sizes[a], _dot(x, x), sizes[b], _dot(y, y), 0.0, curves, c)
         if found[2] > -prior:
             if sizes[a] < sizes[b]:
                 a, b = b, a

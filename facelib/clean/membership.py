@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import log_expit, logsumexp, softmax
 
-from facelib.clean.constants import CANDIDATES, NEGLIGIBLE, SAMPLE_EACH, Constants
+from facelib.clean.constants import CANDIDATES, NEGLIGIBLE, Constants
 from facelib.clean.copies import Views, recurring
 from facelib.clean.evidence import Curves, Sets, compare
 from facelib.clean.hard_views import learn_hardness, likeliest_odds, usual_share
@@ -33,7 +33,7 @@ def settle(
 ) -> Members:
     """Weigh the views, move each to its likeliest person, and weigh again.
 
-    ``filed`` has a row for each face and name, with its view.
+    ``filed`` has a row for each face and name, with its view and photo.
     """
     rows = np.arange(len(people))
     for move in range(c.moves + 1):
@@ -61,12 +61,18 @@ def _weigh(
     curves, hardness = learn_hardness(views.Z, people, np.isin(people, leaders), sets, curves, c)
     rows = np.repeat(np.arange(len(people)), candidates.shape[1])
     inside = (candidates == people[:, None]).ravel()
-    *_, usual, hard = compare(Sets.of(views.Z), rows, sets, candidates.ravel(), inside, curves, c)
+    excess = _likeness_to_one_offs(views.Z, people < 0, sets, curves, c) * c.one_offs
+    *_, usual, hard = compare(
+        Sets.of(views.Z), rows, sets, candidates.ravel(), inside, curves, c, excess
+    )
     usual, hard = usual.reshape(prior.shape) + prior, hard.reshape(prior.shape) + prior
     usual[:, 0] = hard[:, 0] = 0
     hard_odds = likeliest_odds(logsumexp(hard, 1), logsumexp(usual, 1), hardness, share)
     is_hard = hardness + hard_odds
     odds = np.logaddexp(usual + log_expit(-is_hard)[:, None], hard + log_expit(is_hard)[:, None])
+    if c.room:
+        photos = filed["photo"].to_numpy()
+        odds += _room_in_photo(softmax(odds, axis=1), candidates, photos[views.first_face], c)
     return candidates, softmax(odds, axis=1), hardness, hard_odds
 
 
@@ -100,9 +106,34 @@ def _candidates(
     away = ~once & (np.append(best_names(counts.T), -1)[own] != folder)
     visitors = (np.sum(away / size) + c.visitor_share) / (np.sum(1 / size) + 1)
     visitors = visitors if c.count_visitors else c.visitor_share
-    # People visit other folders as often as they are seen, but one huge folder is no measure.
-    fame = np.minimum(np.append(sizes, 1), SAMPLE_EACH if c.fame else 1)
     here, visitors = (here, visitors) if c.folder_prior else (0 * here, 1)
-    prior = here / size[:, None] + visitors * (fame / fame.sum())[offered]
+    prior = here / size[:, None] + visitors / (len(sizes) + 1)
     leaders = residents[1:, 0][residents[1:, 0] >= 0]
     return candidates, np.log(mean @ prior) - np.log(mean @ one_offs)[:, None], leaders
+
+
+def _likeness_to_one_offs(
+    Z: np.ndarray, once: np.ndarray, sets: Sets, curves: Curves, c: Constants
+) -> np.ndarray:
+    """How much more each person resembles those seen once than two people usually do."""
+    total = sets.sums @ (once.astype(Z.dtype) @ Z) / sets.sizes.clip(1)
+    return (total - once.sum() * curves.other_mean) / (once.sum() + c.imagined)
+
+
+def _room_in_photo(
+    probability: np.ndarray, candidates: np.ndarray, photo: np.ndarray, c: Constants
+) -> np.ndarray:
+    """Log odds against each candidate, if another view in the ``photo`` is that person already.
+
+    A person is seldom twice in a photo. How seldom is counted here, since collages exist.
+    """
+    shared = np.bincount(photo)[photo] > 1
+    row, slot = np.nonzero(shared[:, None] & (candidates >= 0))
+    key = pd.factorize(photo[row] * len(photo) + candidates[row, slot])[0]
+    absent = np.log1p(NEGLIGIBLE - probability[row, slot])
+    free = np.exp(np.bincount(key, absent)[key] - absent).clip(max=1)
+    twice = np.sum(probability[row, slot] * (1 - free))
+    rate = min((twice + 1) / (len(photo) - len(np.unique(photo)) + c.imagined), 1)
+    odds = np.zeros(candidates.shape)
+    odds[row, slot] = np.log(free + (1 - free) * rate)
+    return odds

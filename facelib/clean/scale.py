@@ -97,11 +97,8 @@ def estimate_scale(
     floor = np.quantile(np.append(across if len(across) else within, 1), 0.3)
     chance = _by_chance(across.mean(), across.std(), 1e-7) if len(across) else -1
     scale, share = fit(max(floor + 0.9 * (1 - floor), chance))
-    if scale.separation > 0 and c.refit:
-        scale, share = fit(_copy_cosine(scale, chance))
-    elif not (
-        usual or scale.separation
-    ):  # Nothing but the closest pairs is alike, so those are people and not copies.
+    if not (usual or scale.separation):
+        # Nothing but the closest pairs is alike, so those are people and not copies.
         scale, share = fit(IDENTICAL)
     if not len(across) and scale.other_mean > UNRELATED:
         scale = blank  # Under one name, these may be one person's better and worse likenesses.

@@ -121,10 +121,8 @@ def survey_faces(
     unreadable = (readable[people] < 0.5) & (np.bincount(people)[people] > 2)
     claims = weigh_claims(filed, readable, members, scale.curves, c)
     findings = find_problems(claims, filed, unreadable, weak=not scale.tells_people_apart)
-    likeness, grouped = (
-        np.full(len(people), scale.same_mean),
-        np.flatnonzero(people < len(sets.sizes)),
-    )
+    likeness = np.full(len(people), scale.same_mean)
+    grouped = np.flatnonzero(people < len(sets.sizes))
     total = cosines(views.Z, grouped, sets.sums, people[grouped])
     likeness[grouped] = (total - 1) / (sets.sizes[people[grouped]] - 1)
     duplicates = recurring(views.of_face) if copies is None else known

@@ -133,6 +133,7 @@ def test_too_little_evidence_is_reported():
     cleaned = clean_labels(X, y)
     assert found(cleaned) == {("too_little_evidence", 10, -1), ("too_little_evidence", 11, -1)}
     assert cleaned.status[-3:].tolist() == ["kept", "undecided", "undecided"]
+    assert cleaned.confidence[-3] < 0.9  # One photo cannot show whose name it is.
 
 
 def test_faces_without_a_name_get_one_only_if_they_show_a_listed_person():

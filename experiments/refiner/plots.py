@@ -1,19 +1,17 @@
 """The figures and tables of notebook 25."""
 
 from collections.abc import Mapping, Sequence
-from itertools import cycle
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.figure import Figure
+from matplotlib.offsetbox import AnnotationBbox, OffsetImage
 from matplotlib.ticker import PercentFormatter
 
-from experiments.theme import PALETTE
 from experiments.verdicts import interval
 from experiments.wang.database import Database
-from experiments.wang.methods import EXTENSION
+from experiments.wang.plots import styles_of
 from experiments.wang.sheets import picture
 from facelib.search.neighbors import nearest
 
@@ -31,16 +29,17 @@ def with_intervals(results: pd.DataFrame, by: list[str], values: list[str]) -> p
 def hit_rates(results: pd.DataFrame) -> Figure:
     """A panel per data set, and a line per method, with the deviation over the draws."""
     sets = results.groupby("data", sort=False)
-    colours = dict(zip(results["method"].unique(), cycle(PALETTE))) | {EXTENSION: "black"}
-    lines = {"hue": "method", "style": "method", "markers": True, "dashes": False, "errorbar": "sd"}
+    styles = styles_of(results["method"].unique())
     figure, panels = plt.subplots(1, len(sets), figsize=(3 + 4 * len(sets), 4), squeeze=False)
     for axes, (title, rows) in zip(panels[0], sets, strict=True):
-        sns.lineplot(rows, x="swapped", y="hit rate", palette=colours, ax=axes, **lines)
+        for method, draws in rows.groupby("method", sort=False):
+            rates = draws.groupby("swapped")["hit rate"].agg(["mean", "std"])
+            bars = {"label": method, "elinewidth": 0.7} | styles[method]
+            axes.errorbar(rates.index, rates["mean"], rates["std"], **bars)
         axes.set_xticks(rows["swapped"].unique())
         axes.set(title=title, xlabel="names swapped", ylabel="hit rate at T = 1")
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-        axes.get_legend().remove()
     figure.legend(*axes.get_legend_handles_labels(), loc="outside right upper")
     return figure
 
@@ -55,10 +54,10 @@ def faces_in_spaces(
     for axes, (title, (points, names)) in zip(panels, spaces.items(), strict=True):
         plane = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)[0][:, :2]
         plane = (plane - plane.min(axis=0)) / np.ptp(plane, axis=0)
-        for (x, y), photo, name in zip(plane, database.photos, names, strict=True):
-            axes.imshow(picture(faces[photo]), extent=(x - 0.04, x + 0.04, y - 0.04, y + 0.04))
-            corner, colour = (x - 0.04, y - 0.04), f"C{name}"
-            axes.add_patch(plt.Rectangle(corner, 0.08, 0.08, color=colour, linewidth=4, zorder=-1))
+        for xy, photo, name in zip(plane, database.photos, names, strict=True):
+            image, frame = picture(faces[photo]), {"edgecolor": f"C{name}", "linewidth": 2.5}
+            face = OffsetImage(image, zoom=26 / len(image))
+            axes.add_artist(AnnotationBbox(face, xy, pad=0.1, bboxprops=frame))
         same = np.mean(database.truth[nearest(points, 5)[1]] == database.truth[:, None])
         about = f"{database.labels_right(names):.0%} of names and {same:.0%} of neighbours right"
         axes.set(title=f"{title}\n{about}", xlim=(-0.06, 1.06), ylim=(-0.06, 1.06))

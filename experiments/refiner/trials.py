@@ -11,8 +11,10 @@ from experiments.wang.database import Database
 from experiments.wang.methods import EXTENSION, standard_methods
 from experiments.wang.protocol import compare, ranks
 from facelib import LabelRefiner
+from facelib.annotation.refiners import Refined
 from facelib.faces.whitening import fit_whitening
 from facelib.refine.graph import own_neighbors
+from facelib.refine.labels import label_matrix
 from facelib.refine.relabel import Settings, likely_strangers, relabel
 from facelib.search.vote import best_names
 
@@ -20,7 +22,7 @@ RIVALS = {
     "MKM": standard_methods()["MKM"],
     "LabelSpreading": rivals.label_spreading,
     "cleanlab": rivals.cleanlab,
-    "shrunk LDA": rivals.shrunk_lda,
+    "LDA": rivals.shrunk_lda,
     "logistic regression": rivals.logistic_regression,
 }
 
@@ -36,12 +38,14 @@ def against_rivals(database: Database, K: int, seed: int) -> pd.DataFrame:
 
     A rival's setting is chosen on half of the queries, and every method is tested on the others.
     """
-    results = compare(database, [K], RIVALS | {EXTENSION: "ours"}, seed=seed)
+    model = LabelRefiner().fit(database.X, database.given)
+    voting = np.where(model.voters_, model.transduction_, -1)
+    ours = Refined(label_matrix(voting, len(database.names)), model.embed)
+    results = compare(database, [K], RIVALS | {EXTENSION: lambda X, y: ours}, seed=seed)
     hit_rate = results["rank"].eq(1).groupby(results["method"], sort=False).mean()
-    refined = LabelRefiner().fit(database.X, database.given).transduction_
     right = {
         "ORI": database.labels_right(database.given),
-        EXTENSION: database.labels_right(refined),
+        EXTENSION: database.labels_right(model.transduction_),
     }
     table = pd.DataFrame({"hit rate": hit_rate}).assign(**{"labels right": pd.Series(right)})
     return table.reset_index()

@@ -16,7 +16,7 @@ def fit_meshes(faces: FaceSet, rows: np.ndarray) -> tuple[np.ndarray, dict[str, 
     fitter = MeshFitter(shipped_gist().template)
     found = [faces.faces[row] for row in rows]
     cut = extract(faces.photos.take(rows).paths, FacePatches(), found=found)
-    patches = np.concatenate([face.features for face in cut])
+    patches = np.concatenate([face.X for face in cut])
     deformable = np.stack([fitter.fit(patch) for patch in patches])
     none = np.broadcast_to(rest_mesh(), deformable.shape)
     return patches, {"none": none, "rigid": _rigid_part(deformable), "deformable": deformable}

@@ -12,6 +12,7 @@ import pandas as pd
 
 from experiments.notebook import Notebook
 from experiments.verdicts import (
+    INCONCLUSIVE,
     NOT_REPRODUCED,
     PARTLY_REPRODUCED,
     Interval,
@@ -29,6 +30,8 @@ from experiments.wang.published import GAIN, GAINS, LEVEL, RATES
 UNKNOWN = "We do not know."
 _OUR_BASELINES = f"{UNKNOWN} The paper does not specify CL or MKM, so ours may differ from its own."
 _FAIRLY_GOOD = 0.02
+_HARDLY_ANY = 0.02  # Of the faces are renamed.
+_EXPLAINED = (NOT_REPRODUCED, PARTLY_REPRODUCED, INCONCLUSIVE)
 
 
 class Claim(NamedTuple):
@@ -42,7 +45,7 @@ class Claim(NamedTuple):
 
 
 def report(nb: Notebook, claims: Iterable[Claim], *, data: str, see: Sequence[str]) -> None:
-    """Record each claim, with its cause if we differ from the paper."""
+    """Record each claim, with its cause if we do not find what the paper did."""
     for claim in claims:
         nb.claim(
             claim.text,
@@ -53,7 +56,7 @@ def report(nb: Notebook, claims: Iterable[Claim], *, data: str, see: Sequence[st
             data=data,
             see=see,
             headline=claim.headline,
-            why=claim.cause if claim.verdict.word in (NOT_REPRODUCED, PARTLY_REPRODUCED) else "",
+            why=claim.cause if claim.verdict.word in _EXPLAINED else "",
         )
 
 
@@ -76,24 +79,22 @@ def _in_all(effects: Sequence[Interval], rooms: Iterable[float | None]) -> tuple
     ours = f"ahead at {ahead} of {len(effects)}, clearly at {clearly}"
     if behind := sum(e.high < 0 for e in effects):
         ours += f"; clearly behind at {behind}"
+    ours += f"; from {points(min(effects))} to {points(max(effects))}"
     each = (judge(one, None, room=room) for one, room in zip(effects, rooms, strict=True))
     return ours, every(*each)
 
 
-def impure_graph(results: pd.DataFrame, purity: pd.Series, judged: str) -> str:
-    """The cause of a small gain, if ULR gains clearly more on the purest of the graphs."""
-    if purity.isna().any():
+def outvoted(rows: pd.DataFrame) -> str:
+    """The cause of a small gain at the largest K, if ULR gains clearly more at the smallest."""
+    few, many = rows["K"].min(), rows["K"].max()
+    alone = _gain(rows, "ULR", K=few)
+    if min(effect(alone).low, effect(alone - _gain(rows, "ULR", K=many)).low) <= 0:
         return UNKNOWN
-    purest = purity.idxmax()
-    rows, best = (results[results["features"] == name] for name in (judged, purest))
-    gain, small = effect(_gain(best, "ULR")), effect(_gain(rows, "ULR"))
-    if gain.mean - small.mean <= np.hypot(gain.high - gain.mean, small.high - small.mean):
-        return UNKNOWN
+    ORI, ULR = ([hits(rows, name, K=k).mean() for k in (few, many)] for name in ("ORI", "ULR"))
     return (
-        f"ULR passes names between neighbours, and only {purity[judged]:.0%} of a face's "
-        f"neighbours by {judged} are the same person. By {purest} it is {purity[purest]:.0%}, and "
-        f"ULR gains {100 * gain.mean:+.1f} from an ORI of {hits(best, 'ORI').mean():.2f}. We do "
-        "not know what the share was in the paper's crawl."
+        f"The gain is small because {many} voters outvote much the same wrong names that ULR "
+        f"mends. At K = {few} it gains {points(effect(alone))}; from there to K = {many}, ORI "
+        f"goes from {ORI[0]:.2f} to {ORI[1]:.2f} and ULR from {ULR[0]:.2f} to {ULR[1]:.2f}."
     )
 
 
@@ -105,7 +106,8 @@ def hit_rate(rows: pd.DataFrame, cause: str = UNKNOWN) -> Iterator[Claim]:
         if (rows["method"] == method).any():
             ours += f"; {name} {100 * _gain(rows, method).mean():+.1f}"
     text, paper = "ULR gains about 17 points on ORI at T = 1", f"{100 * GAIN:+.1f} from {LEVEL:.2f}"
-    yield Claim(text, "5.3", paper, ours, judge(gain, GAIN, size=True, room=room), cause, True)
+    why = cause if cause == UNKNOWN else f"{cause} We do not know why the paper's vote did not."
+    yield Claim(text, "5.3", paper, ours, judge(gain, GAIN, size=True, room=room), why, True)
 
     lengths = range(1, TOP + 1)
     each = [effect(_gain(rows, "ULR", T)) for T in lengths]
@@ -140,15 +142,13 @@ def retrieved_faces(rows: pd.DataFrame, published: dict[int, int]) -> Iterator[C
         paper = RATES["ULR", published[many], T] - RATES["ULR", published[few], T]
         if not paper:
             continue
-        ours = effect(hits(rows, "ULR", T, K=many) - hits(rows, "ULR", T, K=few))
-        cause = UNKNOWN
+        rise = hits(rows, "ULR", T, K=many) - hits(rows, "ULR", T, K=few)
+        ours, cause = effect(rise), UNKNOWN
         if (rows["method"] == "Oracle").any():
-            true = effect(hits(rows, "Oracle", T, K=many) - hits(rows, "Oracle", T, K=few))
-            if true.high < ours.low:
-                cause = (
-                    "ULR leaves many labels wrong, and more voters outvote them. With true labels "
-                    f"the change is {100 * true.mean:+.1f}."
-                )
+            true = hits(rows, "Oracle", T, K=many) - hits(rows, "Oracle", T, K=few)
+            if paper < 0 < effect(rise - true).low:
+                cause = "ULR leaves many labels wrong, and more voters outvote them."
+            cause += f" With true labels the change is {points(effect(true))}."
         yield Claim(
             f"At T = {T}, a larger K {change} the hit rate",
             "5.4",
@@ -159,17 +159,29 @@ def retrieved_faces(rows: pd.DataFrame, published: dict[int, int]) -> Iterator[C
         )
     each = [effect(_gain(rows, "ULR", K=k)) for k in K]
     ours_in_all = _in_all(each, [_room(rows, K=k) for k in K])
-    yield Claim("ULR beats ORI at every K", "5.4", "much as at K = 40", *ours_in_all)
+    yield Claim(
+        "ULR beats ORI at every K", "5.4", "much as at K = 40", *ours_in_all, outvoted(rows)
+    )
 
 
-def database_size(rows: pd.DataFrame) -> Iterator[Claim]:
-    """Section 5.5, on results for one K with the columns ``share`` and ``seconds``."""
+def database_size(rows: pd.DataFrame, cause: str = UNKNOWN) -> Iterator[Claim]:
+    """Section 5.5, on results for one K with the columns ``share`` and ``seconds``.
+
+    `cause` is that of a small gain.
+    """
     shares = sorted(rows["share"].unique())
     if len(shares) > 1:
         rates = [hits(rows, "ULR", share=share) for share in shares]
         steps = [effect(after - before) for before, after in pairwise(rates)]
         verdict, ours = every(*(judge(step, None) for step in steps)), "; ".join(map(points, steps))
-        yield Claim("More faces per name raise the hit rate", "5.5", "at each step", ours, verdict)
+        whole, why = effect(rates[-1] - rates[0]), UNKNOWN
+        if whole.low > 0 and min(steps).mean > 0:
+            why = (
+                f"Our draws are too few to be sure of every single step. From the smallest "
+                f"database to the largest the rise is clear: {points(whole)}."
+            )
+        text = "More faces per name raise the hit rate"
+        yield Claim(text, "5.5", "at each step", ours, verdict, why)
 
         seconds = rows.pivot_table("seconds", "draw", "share")
         growth = interval(np.log(seconds.iloc[:, -1] / seconds.iloc[:, 0]))
@@ -177,7 +189,8 @@ def database_size(rows: pd.DataFrame) -> Iterator[Claim]:
         yield Claim("More faces per name cost more to refine", "5.5", "no figure", ours, verdict)
     each = [effect(_gain(rows, "ULR", share=share)) for share in shares]
     ours_in_all = _in_all(each, [_room(rows, share=share) for share in shares])
-    yield Claim("ULR beats ORI at every database size", "5.5", "ahead at 3 of 3", *ours_in_all)
+    text = "ULR beats ORI at every database size"
+    yield Claim(text, "5.5", "ahead at 3 of 3", *ours_in_all, cause)
 
 
 def sensitivity(rows: pd.DataFrame) -> Iterator[Claim]:
@@ -206,12 +219,19 @@ def _at_one_sigma(
     cells = {at: hits(part, "ULR") for at, part in parts}
     gains = {at: effect(found - given) for at, found in cells.items()}
     ours, verdict = _in_all(list(gains.values()), [room] * len(gains))
-    largest = parts["largest name"].mean()
+    about = parts[["largest name", "renamed"]].mean()
+    largest, idle = about["largest name"], about["renamed"] < _HARDLY_ANY
     worst, cause = min(gains, key=gains.__getitem__), UNKNOWN
-    if largest[worst] > 2 * largest.min():
+    if gains[worst].high < 0 and largest[worst] > 2 * largest.min():
         cause = (
             f"At α = {worst[0]:g} and β = {worst[1]:g} little holds a name back, and one name "
             f"spreads to {largest[worst]:.0%} of the faces, against {largest.min():.0%} at best."
+        )
+    elif idle.any():
+        cause = (
+            f"In {idle.sum()} cells α and β outweigh the graph, and ULR renames under "
+            f"{_HARDLY_ANY:.0%} of the faces, so it can hardly gain. Elsewhere its gain is mostly "
+            "too small for our draws to show; notebook 06 says why."
         )
     at = f" (σ × {sigma:g})"
     text = "ULR gains on ORI for every α and β"
@@ -232,4 +252,12 @@ def _at_one_sigma(
         if losses:
             ours = f"up to {100 * max(losses).mean:.1f} points below α = {best[0]:g}, "
             verdict = every(*(matches(loss, 0, _FAIRLY_GOOD) for loss in losses))
-            yield Claim(text, "5.6", "Figure 6", f"{ours}β = {best[1]:g}{at}", verdict)
+            cause = UNKNOWN
+            if verdict.word == INCONCLUSIVE:
+                cause = (
+                    f"Our map is too flat to rank its cells: all {len(gains)} lie within "
+                    f"{100 * (max(gains.values()).mean - gains[worst].mean):.1f} points, and the "
+                    f"queries allow a loss of up to {100 * max(loss.high for loss in losses):.1f} "
+                    f"here, where {100 * _FAIRLY_GOOD:g} would count as good."
+                )
+            yield Claim(text, "5.6", "Figure 6", f"{ours}β = {best[1]:g}{at}", verdict, cause)

@@ -12,7 +12,7 @@ from experiments.noise import simulate_crawl
 from experiments.wang.corpus import Corpus, albums
 from facelib.errors import InputError
 from facelib.refine.graph import knn_graph
-from facelib.refine.labels import label_matrix
+from facelib.refine.labels import encode_labels, label_matrix
 from facelib.search.features import as_features
 
 _QUERY_SHARE, _MOST_QUERIES = 0.25, 25
@@ -51,20 +51,24 @@ class Database:
         X, queries = as_features(X, "X"), as_features(queries, "queries")
         if queries.shape[1] != X.shape[1]:
             raise InputError(f"queries has {queries.shape[1]} columns, but X has {X.shape[1]}")
-        # As objects, or NumPy would turn a gap among text into the name "nan".
-        given, answers = np.asarray(given, object), np.asarray(answers, object)
-        for what, labels, rows in ("given", given, X), ("answers", answers, queries):
-            if labels.shape != (len(rows),) or _has_gaps(labels):
-                raise InputError(f"{what} must hold a name for each of its {len(rows)} faces")
-        if truth is not None and np.shape(truth) != given.shape:
-            raise InputError(f"truth must hold an entry for each of the {len(X)} faces")
+        given, answers = _names(given, "given", len(X)), _names(answers, "answers", len(queries))
+        for what, labels in ("given", given), ("answers", answers):
+            if (gaps := pd.isna(labels)).any():
+                raise InputError(
+                    f"{what} must hold a name for each face, but row {gaps.argmax()} has none; "
+                    "leave out the faces without one"
+                )
         names = np.unique(given)
         if len(names) < 2:
             raise InputError("given must hold at least two names")
         code = pd.Index(names).get_indexer
         if len(unlisted := answers[code(answers) < 0]):
-            raise InputError(f"answers holds {unlisted.tolist()[0]!r}, which no face is given")
-        if truth is not None and (code(np.asarray(truth, object)) < 0).all():
+            raise InputError(
+                f"answers holds {unlisted[0]!r}, which no face is given; ask only for given "
+                f"names, such as {names[0]!r}"
+            )
+        true = np.full(len(X), -1) if truth is None else code(_names(truth, "truth", len(X)))
+        if truth is not None and (true < 0).all():
             raise InputError("truth holds none of the given names")
         if len(queries) < 2:
             raise InputError("queries needs at least two rows, to tune on one and test on another")
@@ -72,7 +76,7 @@ class Database:
             names=names,
             X=X,
             given=code(given),
-            truth=np.full(len(X), -1) if truth is None else code(np.asarray(truth, object)),
+            truth=true,
             depth=_depth(given),
             photos=np.arange(len(X)),
             queries=queries,
@@ -200,8 +204,15 @@ def simulate(
     ).numbered()
 
 
-def _has_gaps(labels: np.ndarray) -> bool:
-    return bool(pd.isna(labels).any() or (labels == "").any() or (labels == -1).any())
+def _names(labels: ArrayLike, argument: str, faces: int) -> np.ndarray:
+    """A row or column of names as objects, with None for a gap."""
+    names = np.asarray(labels, object)
+    if names.shape not in ((faces,), (faces, 1), (1, faces)):
+        raise InputError(
+            f"{argument} must hold a name for each of {faces} faces, not the shape {names.shape}"
+        )
+    distinct, codes = encode_labels(names.ravel())
+    return np.array([*distinct.tolist(), None], object)[codes]
 
 
 def _depth(given: np.ndarray) -> np.ndarray:

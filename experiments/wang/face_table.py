@@ -25,7 +25,7 @@ class FaceTable:
         self.photo = np.repeat(np.arange(len(found)), self._counts)
         if not len(self.photo):
             raise InputError("no face was found in these photos")
-        self.X = np.vstack([faces.features for faces in found if len(faces)])
+        self.X = np.vstack([faces.X for faces in found if len(faces)])
         self.boxes = np.vstack([faces.boxes for faces in found])
         sizes = np.array([faces.size for faces in found])[self.photo]
         self._pictures = Pictures(

@@ -57,6 +57,7 @@ def on_grid(
             labels = best_names(F)
             about = {"method": method, "sigma": sigma, "alpha": a, "beta": b}
             about["names per face"] = F.nnz / len(labels)
+            about["renamed"] = np.mean(labels != database.given)
             about["largest name"] = np.bincount(labels + 1).max() / len(labels)
             for k, rank in ranks(database, labels, K).items():
                 frames.append(outcomes(database, rank, K=k, **about))
@@ -70,4 +71,4 @@ def surface(results: pd.DataFrame) -> pd.DataFrame:
     given = rows[rows["method"] == "ORI"].groupby(crawl)["hit"].mean().rename("ORI")
     rows = rows.join(given, on=crawl).eval("gain = hit - ORI")
     cells = rows.groupby(["features", "K", "method", "sigma", "alpha", "beta"], sort=False)
-    return cells[["gain", "names per face", "largest name"]].mean().reset_index()
+    return cells[["gain", "names per face", "largest name", "renamed"]].mean().reset_index()

@@ -5,6 +5,7 @@ in the vote, so the query is a hit at T if the rank is at most T.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import product
 from typing import Any
 
@@ -14,19 +15,26 @@ import pandas as pd
 from experiments.verdicts import Interval, interval
 from experiments.wang.database import Database
 from experiments.wang.methods import Method
-from facelib import Annotator
+from facelib.annotation.refiners import Refined, refiner
 from facelib.errors import InputError
+from facelib.refine.labels import label_matrix
+from facelib.search.features import as_count
+from facelib.search.neighbors import nearest
+from facelib.search.vote import best_names, vote
 from facelib.workers import busy
 
 TOP = 10
 
 
 def ranks(
-    database: Database, refined: Any, K: Sequence[int], vote: str = "names", method: str = "it"
+    database: Database, refined: Any, K: Sequence[int], *, summed: bool = False, method: str = "it"
 ) -> dict[int, np.ndarray]:
     """For each K, the place from 1 of each query's true name; `TOP` + 1 if it is any later.
 
-    `refined` is a word for `Annotator`, or what a method returned. An error names the `method`.
+    `refined` is a word for `Annotator`, or what a method returned. With `summed`, a face votes with
+    all its scores. An error names the `method`.
+
+    These are `Annotator.ranks`, but all the settings in which every face votes share one search.
     """
     if hasattr(refined, "predict_proba"):
         return dict.fromkeys(K, _classified(database, refined))
@@ -35,11 +43,27 @@ def ranks(
         return refined
 
     refine.__name__ = method
-    how = refined if isinstance(refined, str) else refine
-    annotator = Annotator(refine=how, index="exact", vote=vote, reject=False)
-    annotator.fit(database.X, database.given)
-    found = {k: annotator.set_params(K=k).ranks(database.queries, database.answers) for k in K}
-    return {k: np.minimum(rank, TOP + 1).astype(int) for k, rank in found.items()}
+    if not isinstance(refined, Refined):
+        refined = refiner(refined if isinstance(refined, str) else refine)(
+            database.X, database.given
+        )
+    labels, most = best_names(refined.scores), max(as_count(k, "K") for k in K)
+    voters = np.flatnonzero(labels >= 0)
+    if not len(voters):
+        raise InputError(f"{method} left no face with a name or a positive score")
+    faces, most = refined.embed(database.X), min(most, len(voters))
+    if faces is database.X and len(voters) == len(faces):
+        retrieved = _retrieved(database, most)
+    else:
+        retrieved = voters[nearest(faces[voters], most, refined.embed(database.queries))[1]]
+    ballots = refined.scores if summed else label_matrix(labels, refined.scores.shape[1])
+    right = {k: vote(retrieved[:, :k], ballots, TOP)[0] == database.answers[:, None] for k in K}
+    return {k: np.where(at.any(axis=1), at.argmax(axis=1), TOP) + 1 for k, at in right.items()}
+
+
+@lru_cache(maxsize=1)
+def _retrieved(database: Database, K: int) -> np.ndarray:
+    return nearest(database.X, K, database.queries)[1]
 
 
 def _classified(database: Database, classifier: Any) -> np.ndarray:
@@ -81,8 +105,8 @@ def compare(
     frames = []
     for name, method in {"ORI": database.given, **methods, **controls(database)}.items():
         found = method(database.X.copy(), database.given.copy()) if callable(method) else method
-        if callable(method) and isinstance(found, str):
-            raise InputError(f"{name} must return names or scores, not text")
+        if callable(method) and isinstance(found, str | tuple):
+            raise InputError(f"{name} must return names or scores, not a {type(found).__name__}")
         grid = found if isinstance(found, Mapping) else {"": found}
         if not grid:
             raise InputError(f"{name} must return at least one setting")

@@ -51,7 +51,7 @@ def ranks_under(database: Database, scores: sparse.csr_array, K: int, ties: str)
     """`ranks` when the rows of `scores` are summed, with ties settled one of the two ways."""
     if ties == "name order":
         scores = scores @ sparse.diags_array(1 - 1e-9 * np.arange(scores.shape[1]))
-    return ranks(database, scores, [K], vote="scores")[K]
+    return ranks(database, scores, [K], summed=True)[K]
 
 
 def every_reading(

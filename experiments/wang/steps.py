@@ -12,7 +12,7 @@ from matplotlib.offsetbox import AnnotationBbox, OffsetImage
 from scipy import sparse
 
 from experiments.datasets import PhotoSet
-from experiments.theme import GREY, PALETTE, RED
+from experiments.theme import GREY, PALETTE
 from experiments.wang.database import Database
 from experiments.wang.sheets import picture
 from facelib.annotation.answer import Answer
@@ -32,9 +32,9 @@ def graph(
     # Edges bow towards the centre, or those between neighbours on the ring would hide behind it.
     t = np.linspace(0, 1, 12)[:, None, None]
     arcs = ((1 - t) * place[start] + t * place[end]) * (0.9 - 1.1 * t * (1 - t))
-    figure, row = plt.subplots(1, len(labels), figsize=(4.8 * len(labels), 4.9), squeeze=False)
+    figure, row = plt.subplots(1, len(labels), figsize=(4.8 * len(labels), 5.2), squeeze=False)
     for axes, (title, y) in zip(row[0], labels.items(), strict=True):
-        ink = np.where(same, GREY, RED)
+        ink = np.where(same, GREY, "red")
         axes.add_collection(LineCollection(list(arcs.swapaxes(0, 1)), colors=ink, linewidths=0.5))
         colours = [PALETTE[name % len(PALETTE)] if name >= 0 else "white" for name in y]
         axes.scatter(*(0.93 * place.T), c=colours, s=45, edgecolors=GREY, linewidths=0.5, zorder=3)
@@ -47,6 +47,12 @@ def graph(
         axes.set(xlim=(-1.2, 1.2), ylim=(-1.2, 1.2), aspect=1)
         axes.set_title(f"{title}: {database.labels_right(y):.0%} right")
         axes.set_axis_off()
+    key = {
+        "joins one person's faces": plt.Line2D([], [], color=GREY, linewidth=1),
+        "joins different people": plt.Line2D([], [], color="red", linewidth=1),
+        "a colour for each name": plt.Line2D([], [], color=PALETTE[0], marker="o", linestyle=""),
+    }
+    figure.legend(key.values(), key, loc="outside lower center", ncols=3)
     return figure
 
 

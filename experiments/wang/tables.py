@@ -77,14 +77,14 @@ def ranking(results: pd.DataFrame) -> pd.DataFrame:
     people = rows.groupby([*cell, "person", "method"], sort=False)["hit"].agg(["sum", "size"])
     total, size = people["sum"].unstack().dropna(axis=1), people["size"].unstack()["ORI"]
 
-    def mean(sums: pd.Series, form: str = ".1f") -> str:
+    def mean(sums: pd.Series) -> str:
         tests = size[sums.index].groupby(cell).transform("sum")
         rate = sums.groupby(cell).transform("sum") / tests
         cells = sums.groupby(cell).ngroups
         # What each person adds to the mean over cells, beyond the cells' own rates.
         added = ((sums - rate * size[sums.index]) / tests / cells).groupby("person").sum()
         found = interval(rate.groupby(cell).first().mean() + len(added) * added)
-        return format(found, form).replace(" ", "\xa0")
+        return format(found, ".1f").replace(" ", "\xa0")
 
     order = (total.groupby(cell).sum().T / size.groupby(cell).sum()).mean(axis=1)
     kinds = results["features"].unique()
@@ -92,7 +92,7 @@ def ranking(results: pd.DataFrame) -> pd.DataFrame:
     for place, method in enumerate(order.sort_values(ascending=False).index, start=1):
         row = {"place": place, "method": method, "hit rate": mean(total[method])}
         gain = total[method] - total["ORI"]
-        row["gain on ORI"] = "" if method == "ORI" else mean(gain, "+.1f")
+        row["gain on ORI"] = "" if method == "ORI" else mean(gain)
         if len(kinds) > 1:
             row |= {f"with {kind}": mean(total[method][[kind]]) for kind in kinds}
         table.append(row)

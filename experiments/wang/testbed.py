@@ -64,6 +64,15 @@ class Testbed:
             f", {swapped:.0%} swapped" if swapped > 0 else ""
         )
 
+    def titled(self, table: pd.DataFrame) -> pd.DataFrame:
+        """For a figure's panels: each kind of ``features`` with its noise, or the user's file."""
+        titles = {
+            name: f"{name}, {share:.0%} swapped" if share > 0 else name
+            for name, share in self.levels["swapped"].items()
+        }
+        panels = self.origin["data"] if self.fixed else table["features"].map(titles)
+        return table.assign(features=panels)
+
     def run(
         self,
         trial: Callable[[Database, str, int], pd.DataFrame],

@@ -17,8 +17,14 @@ def scores(X, y):
 def short(X, y):
     return y[1:]
 
-def wide_only(X, y):
-    return y + 0 * (X[:, 2000] > 0)
+def sface_only(X, y):
+    return y + 0 * (X @ np.ones(128) > 0)
+
+def broken(X, y):
+    return y[len(y)]
+
+def pair(X, y):
+    return X, y
 """
 
 
@@ -50,6 +56,8 @@ def test_own_methods_run_on_own_data_under_their_names(files):
         (["gone.py:unchanged"], "no file .*gone.py"),
         (["my.py:gone"], "my.py has no function 'gone'"),
         (["my.py:short"], r"short \(my.py\) must return"),
+        (["my.py:pair"], "not a tuple"),
+        (["my.py:broken"], r"broken \(my.py\) fails on simulated faces: IndexError"),
         (["my.py:scores"] * 2, "twice"),
     ],
 )
@@ -59,15 +67,45 @@ def test_a_bad_method_is_named_at_once(files, methods, message):
 
 
 def test_a_method_that_only_suits_the_real_features_is_let_through(files):
-    assert list(own.read(["my.py:wide_only"], "").methods) == ["wide_only (my.py)"]
+    assert list(own.read(["my.py:sface_only"], "").methods) == ["sface_only (my.py)"]
+
+
+def test_a_method_imports_the_file_beside_it(files, tmp_path):
+    (tmp_path / "code").mkdir()
+    (tmp_path / "code/beside.py").write_text(METHODS)
+    (tmp_path / "code/main.py").write_text("from beside import unchanged")
+    assert list(own.read(["code/main.py:unchanged"], "my.npz").methods) == ["unchanged (main.py)"]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda names: names.astype("S"),
+        lambda names: names[:, None],
+        lambda names: names[None],
+        lambda names: (names == "Bob").astype(np.float32),
+        lambda names: (names == "Bob").astype(np.uint8),
+    ],
+)
+def test_names_are_read_however_they_were_saved(files, saved):
+    clean, given = own.read([], "my.npz").database, saved(files["given"])
+    answers = files["answers"] if given.dtype.kind in "SU" else 1 * (files["answers"] == "Bob")
+    np.savez("my.npz", **files | {"given": given, "truth": given, "answers": answers})
+    read = own.read([], "my.npz").database
+    assert read.given.tolist() == read.truth.tolist() == clean.given.tolist()
+    assert read.answers.tolist() == clean.answers.tolist()
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"answers": None}, "my.npz has no array 'answers'"),
+        ({"answers": None}, "no array 'answers'.* has X, given, queries$"),
         ({"queries": np.eye(11)}, "in my.npz, queries has 11 columns"),
-        ({"given": np.array(["Ann"] * 40, object)}, "objects are not read"),
+        ({"given": np.array(["Ann"] * 40, object)}, "given cannot be read .*names, str"),
+        ({"given": np.r_[np.ones(39), np.nan]}, "row 39 has none"),
+        ({"given": np.eye(40)}, r"not the shape \(40, 40\)"),
+        ({"answers": ["Ann"] * 11}, "two people"),
+        ({"X": np.eye(4), "given": ["Ann", "Bob"] * 2}, "4 faces of 2 names are too few"),
     ],
 )
 def test_a_bad_archive_is_named_at_once(files, change, message):
@@ -76,7 +114,7 @@ def test_a_bad_archive_is_named_at_once(files, change, message):
         own.read([], "my.npz")
 
 
-@pytest.mark.parametrize(("name", "message"), [("gone.npz", "no file"), ("my.py", "not an arch")])
+@pytest.mark.parametrize(("name", "message"), [("gone.npz", "no file"), ("my.py", "no whole")])
 def test_what_is_no_archive_is_refused(files, name, message):
     with pytest.raises(InputError, match=message):
         own.read([], name)

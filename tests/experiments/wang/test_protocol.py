@@ -11,7 +11,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from experiments.wang import claims, tables
 from experiments.wang.database import Database, simulate
-from experiments.wang.grid import on_grid, surface
+from experiments.wang.grid import blurred, on_grid, surface
 from experiments.wang.methods import EXTENSION, OPTIMUM, standard_methods
 from experiments.wang.protocol import (
     compare,
@@ -23,6 +23,7 @@ from experiments.wang.protocol import (
     ranks,
 )
 from experiments.wang.published import PAPER, published_K
+from facelib import Annotator
 from facelib.errors import InputError
 
 ON_ORI = [
@@ -52,6 +53,15 @@ def test_ranks_match_counting_by_hand(kept):
         assert rank == (elected.index(answer) + 1 if answer in elected else 11)
 
 
+@pytest.mark.parametrize(("refine", "vote"), [("ours", "names"), ("ulr", "scores")])
+def test_the_shared_search_ranks_as_the_annotator_does(database, refine, vote):
+    hard = blurred(database, 15, seed=0)
+    annotator = Annotator(refine=refine, vote=vote).fit(hard.X, hard.given)
+    for K, rank in ranks(hard, refine, [1, 4, 999], summed=vote == "scores").items():
+        its = annotator.set_params(K=K).ranks(hard.queries, hard.answers)
+        assert rank.mean() > 1 and rank.tolist() == its.clip(max=11).tolist()
+
+
 def test_a_classifier_is_ranked_as_the_same_vote_would_be(database):
     nearest = KNeighborsClassifier(1).fit(database.X, database.given)
     found = ranks(database, nearest, [9])[9]
@@ -61,7 +71,7 @@ def test_a_classifier_is_ranked_as_the_same_vote_would_be(database):
 
 def test_ulr_at_the_papers_parameters_is_the_annotators(database):
     (scores,) = standard_methods([0.3], [0.1])["ULR"](database.X, database.given).values()
-    ours, its = (ranks(database, how, [3], "scores")[3] for how in (scores, "ulr"))
+    ours, its = (ranks(database, how, [3], summed=True)[3] for how in (scores, "ulr"))
     np.testing.assert_array_equal(ours, its)
 
 
@@ -95,6 +105,7 @@ def test_the_grid_stops_early_everywhere_and_sets_the_optimum_beside_it(database
     gain = cells["gain"]
     assert min(gain["ULR", 0.3, 0.1], gain["ULR", 0.3, 0], gain[OPTIMUM, 0.3, 0.1]) > 0.15
     assert gain["ULR", 1e4, 1e3] == pytest.approx(0) and (OPTIMUM, 0.3, 0) not in gain
+    assert cells["renamed"]["ULR", 1e4, 1e3] == 0 < cells["renamed"]["ULR", 0.3, 0.1]
     assert cells["names per face"]["ULR", 0.3, 0] > cells["names per face"]["ULR", 0.3, 0.1]
 
 
@@ -200,7 +211,7 @@ def test_our_k_is_set_beside_the_papers_in_proportion():
     assert [published_K(k, 20) for k in (3, 5, 10, 20, 99)] == [5, 10, 20, 40, 40]
 
 
-@pytest.mark.parametrize(("swapped", "blur"), [(0.15, 0), (0.6, 0), (0.6, 2)])
+@pytest.mark.parametrize(("swapped", "blur"), [(0.15, 2), (0.6, 0)])
 def test_through_the_protocol_the_oracle_never_fails_and_ori_never_passes(people, swapped, blur):
     corpus, X = people
     X = X + blur * np.random.default_rng(0).normal(size=X.shape)
@@ -215,7 +226,7 @@ def test_through_the_protocol_the_oracle_never_fails_and_ori_never_passes(people
             return pd.concat(frames)
 
         rows = over_draws(trial, ["any"], 0, 3).assign(alpha=0.3, beta=0.1, sigma=1, seconds=1)
-        rows[["names per face", "largest name"]] = 1
+        rows[["names per face", "largest name", "renamed"]] = 1
         found = [
             *claims.hit_rate(rows.query("K == 3 and share == 1")),
             *claims.retrieved_faces(rows.query("share == 1"), {3: 5, 9: 40}),
@@ -248,10 +259,20 @@ def test_the_papers_own_table_passes_its_claims_and_only_a_difference_gets_a_cau
         return [(call.kwargs["holds"].word, call.kwargs["why"]) for call in nb.claim.call_args_list]
 
     assert reported(table_1()) == [("reproduced", "")] * 5
-    assert reported(table_1(ULR="MKM"))[0] == ("not reproduced", "the cause")
+    word, why = reported(table_1(ULR="MKM"))[0]
+    assert word == "not reproduced" and why.startswith("the cause")
 
 
-def test_an_impure_graph_is_blamed_only_if_a_purer_one_gains_more():
-    results = pd.concat([table_1(ULR="ORI").assign(features="a"), table_1().assign(features="b")])
-    assert "only 30%" in claims.impure_graph(results, pd.Series({"a": 0.3, "b": 0.9}), "a")
-    assert claims.impure_graph(results, pd.Series({"a": 0.9, "b": 0.3}), "b") == claims.UNKNOWN
+def test_an_inconclusive_claim_gets_a_cause_and_not_the_test_again():
+    nb = Mock()
+    claims.report(nb, claims.hit_rate(table_1(ULR="ORI"), "the cause"), data="data", see=[])
+    every_T = nb.claim.call_args_list[1].kwargs
+    assert (every_T["holds"].word, every_T["why"]) == ("inconclusive", "the cause")
+
+
+def test_the_vote_is_blamed_only_if_one_voter_gains_more():
+    gain, none = table_1(), table_1(ULR="ORI")
+    blamed = claims.outvoted(pd.concat([gain.assign(K=1), none.assign(K=20)]))
+    assert "20 voters outvote" in blamed and "At K = 1 it gains +1" in blamed
+    for one, many in (none, gain), (gain, gain):
+        assert claims.outvoted(pd.concat([one.assign(K=1), many.assign(K=20)])) == claims.UNKNOWN

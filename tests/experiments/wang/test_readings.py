@@ -25,8 +25,11 @@ def test_our_reading_with_weighted_copies_equals_the_protocol_on_each_kind_of_qu
     database, copied = readings.gaussian_crawl(20, 20, 0.5, 0.3, seed=0)
     database, copied = database.asking(np.arange(90)), copied[:90]
     table = readings.summarise(readings.every_reading(database, copied, 3, [1.0]), [0, 0.7])
-    for rows, vote in {"best name": "names", "summed": "scores"}.items():
-        ulr, ori = (ranks(database, how, [3], vote)[3] == 1 for how in ("ulr", database.given))
+    for rows in readings.ROWS:
+        ulr, ori = (
+            ranks(database, how, [3], summed=rows == "summed")[3] == 1
+            for how in ("ulr", database.given)
+        )
         none, only = ((1.0 * ulr - ori)[kind].mean() for kind in (~copied, copied))
         found = table[(table["rows"] == rows) & (table["ties"] == "nearer face")]
         assert found["gain"].tolist() == pytest.approx([none, 0.3 * none + 0.7 * only])

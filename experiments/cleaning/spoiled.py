@@ -51,7 +51,7 @@ def blurred_pool(faces: FaceSet, pool: Pool, size: Size) -> Pool:
     part = pool.take(np.concatenate([listed, strangers]))
     paths, found = faces.photos.take(part.rows).paths, [faces.faces[row] for row in part.rows]
     spoiled = extract(paths, Blurred(SFace()), found=found)
-    return replace(part, X=np.vstack([face.features for face in spoiled]))
+    return replace(part, X=np.vstack([face.X for face in spoiled]))
 
 
 def blurred_cases(faces: FaceSet, pool: Pool, size: Size) -> dict[str, Callable[[int], Trial]]:
@@ -97,7 +97,7 @@ def in_sunglasses(faces: FaceSet, pool: Pool) -> Callable[[int], Pool]:
     """The pool, by seed, with about one face in 30 in sunglasses. Some people wear them often."""
     some = pool.take(np.arange(0, len(pool.X), 4))
     paths, found = faces.photos.take(some.rows).paths, [faces.faces[row] for row in some.rows]
-    dark = np.vstack([face.features for face in extract(paths, Sunglasses(SFace()), found=found)])
+    dark = np.vstack([face.X for face in extract(paths, Sunglasses(SFace()), found=found)])
     person = np.unique(some.people, return_inverse=True)[1]
 
     def draw(seed: int) -> Pool:

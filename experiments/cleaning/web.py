@@ -30,7 +30,7 @@ def web_trial(photos: PhotoSet, features: str) -> tuple[Trial, np.ndarray]:
                     missed.append(label)
         truth += names
     photo = np.repeat(np.arange(len(found)), [len(faces) for faces in found])
-    X = np.vstack([faces.features for faces in found if len(faces)])
+    X = np.vstack([faces.X for faces in found if len(faces)])
     scores = np.concatenate([faces.scores for faces in found])
     return Trial(X, photos.names[photo], np.array(truth), photo, scores), np.array(missed, str)
 

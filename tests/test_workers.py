@@ -17,9 +17,11 @@ signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job sta
 
 def work(item):
     time.sleep(0.05)
-    if {grow} and item == 10:
-        from joblib.externals.loky import process_executor
-        process_executor._MAX_MEMORY_LEAK_SIZE = process_executor._MEMORY_LEAK_CHECK_DELAY = -1e9
+    if {grow} and item == 10:  # Once a second, joblib looks for growth of 300 MB.
+        signal.kept = b"x" * 350_000_000
+        time.sleep(1.1)
+    elif {grow} and item > 10:
+        time.sleep(0.15)
     return item
 
 try:
@@ -56,9 +58,9 @@ def test_workers_ignore_ctrl_c_from_their_first_instruction(tmp_path, monkeypatc
 
 
 def test_a_worker_that_outgrows_its_memory_is_replaced_without_a_word():
-    with start(grow=True, items=20) as run:
+    with start(grow=True, items=32) as run:
         out, err = run.communicate(timeout=60)
-    assert (out.split(), err) == ([str(item) for item in range(20)], "")
+    assert (out.split(), err) == ([str(item) for item in range(32)], "")
 
 
 def test_a_caller_may_stop_early(recwarn):

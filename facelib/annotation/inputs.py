@@ -108,6 +108,8 @@ def _holds_numbers(source: Any) -> bool:
         return not any(isinstance(cell, str | os.PathLike) for cell in source[:1].to_numpy().flat)
     if sparse.issparse(source):
         return True
+    if getattr(source, "ndim", 2) > 2:  # A photo's pixels, in place of its path.
+        return False
     if isinstance(source, list | tuple | pd.Series | np.ndarray):
         if not len(source):
             return np.ndim(source) == 2

@@ -25,10 +25,10 @@ def known_answers(queries: Described, classes: np.ndarray) -> tuple[np.ndarray, 
     counts = (codes >= 0) & queries.readable
     if len(unread := np.flatnonzero((codes >= 0) & ~queries.readable)):
         photo, note = queries.faceless.loc[unread[0]]
-        cause = f"{len(unread):,} named files cannot be read, such as {photo}: {note}"
+        cause = f"{photo}: {note}. Named files that cannot be read: {len(unread):,}"
         if not counts.any():
             raise InputError(cause)
-        warnings.warn(f"{cause}. They are left out", stacklevel=1)
+        warnings.warn(f"{cause}; they are left out", stacklevel=1)
     exact = {name: position for position, name in enumerate(classes.tolist())}
     alike = {name_key(str(name)): position for name, position in exact.items()}
     positions = [

@@ -191,5 +191,8 @@ class Verifier(BaseEstimator):
 
 def _both_kinds(table: Pairs) -> Pairs:
     if table.same.all() or not table.same.any():
-        raise InputError("`pairs` must hold both pairs of one person and pairs of two people")
+        raise InputError(
+            "`pairs` must hold both pairs of one person and pairs of two people, "
+            f"but has {table.same.sum():,} and {(~table.same).sum():,}"
+        )
     return table

@@ -61,7 +61,7 @@ def faces_in_spaces(
         same = np.mean(database.truth[nearest(points, 5)[1]] == database.truth[:, None])
         about = f"{database.labels_right(names):.0%} of names and {same:.0%} of neighbours right"
         axes.set(title=f"{title}\n{about}", xlim=(-0.06, 1.06), ylim=(-0.06, 1.06))
-        axes.set_axis_off()
+        axes.set(xticks=[], yticks=[], xlabel="first component", ylabel="second component")
     return figure
 
 

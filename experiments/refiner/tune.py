@@ -2,7 +2,7 @@
 
 These are the people whom notebook 25 does not list: all but the 62 most photographed of LFW and
 the 50 of actors60. Of the settings that leave no small set more than 5 points worse, the best has
-the highest mean of the three other columns. Half a point is a tie.
+the highest mean of the other columns, among those that lose in none of them. Half a point is a tie.
 """
 
 from dataclasses import replace
@@ -50,17 +50,20 @@ def main() -> None:
     results = pd.concat(variants(whitened(crawl), 5, tried) for crawl in crawls)
     table = 100 * results.groupby("variant", sort=False)[["labels right", "hit rate"]].mean()
 
+    sharp = unlisted(lfw, "sface", 62)
+    noisy = simulate(sharp.names, sharp.X, n_names=62, swapped=0.7, strangers=0.4, seed=_SEED)
+    table["very noisy"] = 100 * variants(noisy, 5, tried).set_index("variant")["labels right"]
+
     small = list(draws.hard_sets(described, range(_SEED, _SEED + 3)))
     for name, settings in tried.items():
         gains = [100 * (d.right(repaired(d, settings=settings)) - d.right(d.given)) for d in small]
         table.loc[name, ["gain on small sets", "worst"]] = np.mean(gains), min(gains)
     print(table.round(1).to_string())
 
-    safe = table[table["worst"] >= _WORST_ALLOWED].drop(columns="worst").mean(axis=1)
-    if safe.empty:
-        print("No setting is safe. The safest:", table["worst"].idxmax())
-    else:
-        print("Best:", "shipped" if safe.get("shipped", 0) >= safe.max() - _TIE else safe.idxmax())
+    scores = table.drop(columns="worst")
+    gains = scores - scores.loc["shipped"]
+    better = gains[(table["worst"] >= _WORST_ALLOWED) & (gains >= -_TIE).all(axis=1)].mean(axis=1)
+    print("Best:", better.idxmax() if better.max() > _TIE else "shipped")
 
 
 if __name__ == "__main__":

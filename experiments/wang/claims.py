@@ -92,9 +92,9 @@ def outvoted(rows: pd.DataFrame) -> str:
         return UNKNOWN
     ORI, ULR = ([hits(rows, name, K=k).mean() for k in (few, many)] for name in ("ORI", "ULR"))
     return (
-        f"The gain is small because {many} voters outvote much the same wrong names that ULR "
-        f"mends. At K = {few} it gains {points(effect(alone))}; from there to K = {many}, ORI "
-        f"goes from {ORI[0]:.2f} to {ORI[1]:.2f} and ULR from {ULR[0]:.2f} to {ULR[1]:.2f}."
+        f"A vote of {many} faces already outvotes many of the wrong names that ULR mends. At "
+        f"K = {few} ULR gains {points(effect(alone))}; from there to K = {many}, ORI goes from "
+        f"{ORI[0]:.2f} to {ORI[1]:.2f} and ULR from {ULR[0]:.2f} to {ULR[1]:.2f}."
     )
 
 
@@ -231,7 +231,7 @@ def _at_one_sigma(
         cause = (
             f"In {idle.sum()} cells α and β outweigh the graph, and ULR renames under "
             f"{_HARDLY_ANY:.0%} of the faces, so it can hardly gain. Elsewhere its gain is mostly "
-            "too small for our draws to show; notebook 06 says why."
+            "too small for our draws to show; notebook 06 tests why."
         )
     at = f" (σ × {sigma:g})"
     text = "ULR gains on ORI for every α and β"
@@ -255,7 +255,7 @@ def _at_one_sigma(
             cause = UNKNOWN
             if verdict.word == INCONCLUSIVE:
                 cause = (
-                    f"Our map is too flat to rank its cells: all {len(gains)} lie within "
+                    f"Our queries are too few to rank these cells. All {len(gains)} lie within "
                     f"{100 * (max(gains.values()).mean - gains[worst].mean):.1f} points, and the "
                     f"queries allow a loss of up to {100 * max(loss.high for loss in losses):.1f} "
                     f"here, where {100 * _FAIRLY_GOOD:g} would count as good."

@@ -200,7 +200,7 @@ def styles_of(names: Iterable[str]) -> dict[str, dict[str, Any]]:
         colour, marker = _STYLES.get(name) or next(spare)
         styles[name] = {"color": colour, "marker": marker, "markersize": 4}
         if name == "ORI":
-            styles[name] |= {"marker": "", "linewidth": 5, "alpha": 0.45, "zorder": 1.9}
+            styles[name] |= {"markersize": 7, "linewidth": 5, "alpha": 0.45, "zorder": 1.9}
         elif name in ("Oracle", OPTIMUM):
             styles[name] |= {"linestyle": ":", "zorder": 3}
     return styles

@@ -52,7 +52,7 @@ def graph(
         "joins different people": plt.Line2D([], [], color="red", linewidth=1),
         "a colour for each name": plt.Line2D([], [], color=PALETTE[0], marker="o", linestyle=""),
     }
-    figure.legend(key.values(), key, loc="outside lower center", ncols=3)
+    figure.legend(key.values(), key, loc="outside upper center", ncols=3)
     return figure
 
 

@@ -60,9 +60,8 @@ class Testbed:
     def label(self) -> str:
         """What a verdict was found on."""
         swapped = self.levels["swapped"][self.judged]
-        return f"{self.origin['data']}, {self.judged}" + (
-            f", {swapped:.0%} swapped" if swapped > 0 else ""
-        )
+        data = self.origin["data"] if self.fixed else f"{self.origin['data']}, {self.judged}"
+        return f"{data}, {swapped:.0%} swapped" if swapped > 0 else data
 
     def titled(self, table: pd.DataFrame) -> pd.DataFrame:
         """For a figure's panels: each kind of ``features`` with its noise, or the user's file."""

@@ -273,6 +273,6 @@ def test_an_inconclusive_claim_gets_a_cause_and_not_the_test_again():
 def test_the_vote_is_blamed_only_if_one_voter_gains_more():
     gain, none = table_1(), table_1(ULR="ORI")
     blamed = claims.outvoted(pd.concat([gain.assign(K=1), none.assign(K=20)]))
-    assert "20 voters outvote" in blamed and "At K = 1 it gains +1" in blamed
+    assert "A vote of 20 faces" in blamed and "At K = 1 ULR gains +1" in blamed
     for one, many in (none, gain), (gain, gain):
         assert claims.outvoted(pd.concat([one.assign(K=1), many.assign(K=20)])) == claims.UNKNOWN

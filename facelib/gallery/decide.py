@@ -42,6 +42,7 @@ def decide(found: Found, surveyed: Survey, log: pd.DataFrame, before: Stored | N
         said.names,
         said.fixed,
         owns=said.owns,
+        coined=said.coined,
         not_names=said.not_names,
         merges=said.merges,
     )

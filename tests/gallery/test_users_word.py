@@ -258,6 +258,20 @@ def test_corrections_that_are_given_again_overrule_nothing(crawl, tmp_path, as_f
     assert crawl.clean(corrections=given).corrections["name"].tolist() == [""]
 
 
+@pytest.mark.filterwarnings("ignore:.*at hand")
+def test_a_named_stranger_keeps_his_faces_through_a_merge_either_way(tmp_path):
+    rng, people = np.random.default_rng(0), np.repeat(range(4), [20, 20, 40, 8])
+    X = rng.normal(size=(4, 128))[people] + rng.normal(0, 0.7, (len(people), 128))
+    table = pd.DataFrame({"name": np.array([*FOLDERS, "Cy"])[people], "x": 0, "y": 0})
+    table = table.assign(photo=table.index.astype(str), w=9, h=9)
+    gallery = clean_photos(table, tmp_path, embeddings=X)
+    assert len(gallery.correct([len(X) - 1], "Zed")) == 8
+    for old, new in (("Ann", "Zed"), ("Zed", "Ann")):
+        gallery.correct(old, new)
+        assert gallery.faces["name"].eq(new).tolist() == np.isin(people, [0, 3]).tolist()
+        gallery.withdraw(old)
+
+
 def test_row_numbers_mean_the_faces_that_the_user_saw(crawl):
     gallery = crawl.clean()
     (number,) = rows(gallery, "Cy/3.png").index

@@ -101,15 +101,15 @@ def test_nothing_changed_is_seen_without_numpy_even_inside_the_photos(photos, fe
     assert run.returncode == 0
 
 
-@pytest.mark.parametrize("lost", ["faces.csv", "review.html", "review-files/faces-*"])
-def test_a_lost_file_is_restored(gallery, photos, facelib, lost):
+def test_a_lost_file_is_restored(gallery, photos, facelib):
     (gallery / "skipped.csv").unlink()  # The page of a first run also lists that run's changes.
     facelib("clean", photos, "--out", gallery)
-    (path,) = gallery.glob(lost)
-    before = path.read_bytes()
-    path.unlink()
-    facelib("clean", photos, "--out", gallery)
-    assert path.read_bytes() == before
+    for lost in ("faces.csv", "review.html", "review-files/faces-*"):
+        (path,) = gallery.glob(lost)
+        before = path.read_bytes()
+        path.unlink()
+        facelib("clean", photos, "--out", gallery)
+        assert path.read_bytes() == before
 
 
 def test_only_new_photos_are_read_and_a_removed_person_goes(

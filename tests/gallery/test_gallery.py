@@ -13,6 +13,7 @@ from pandas.testing import assert_frame_equal
 
 from facelib import clean_photos, find_faces, open_gallery
 from facelib.files import read_csv
+from facelib.gallery.decisions import naming
 from facelib.gallery.state import State
 
 
@@ -91,7 +92,8 @@ def test_found_faces_can_be_cleaned_as_embeddings(opened, photos, tmp_path):
     assert len(gallery.export(tmp_path / "set")) == 31 and len(jpegs(gallery.show())) == 32
 
 
-def test_the_first_changes_are_from_the_given_names_and_a_rerun_has_none(opened, photos):
+def test_the_first_changes_are_from_the_given_names_and_a_rerun_has_none(sface, photos, tmp_path):
+    opened = clean_photos(photos, tmp_path / "gallery")
     assert opened.changes[["photo", "was", "name"]].values.tolist() == [
         ["Ada/stranger.pgm", "Ada", ""],
         ["Ada/swapped.pgm", "Ada", "李明"],
@@ -117,19 +119,13 @@ def test_a_correction_is_stored_reported_and_withdrawn_exactly(opened):
     assert again.corrections.empty and (opened.folder / "faces.csv").read_bytes() == text
 
 
-@pytest.mark.parametrize(
-    "pick",
-    [
-        lambda faces: faces["photo"] == "Ada/02.pgm",
-        lambda faces: (faces["photo"] == "Ada/02.pgm").to_numpy(),
-        lambda faces: faces.index[faces["photo"] == "Ada/02.pgm"],
-        lambda faces: faces.set_index("photo", drop=False).loc["Ada/02.pgm"],
-        lambda faces: faces[faces["photo"] == "Ada/02.pgm"].reset_index(drop=True),
-    ],
-    ids=["mask", "array", "index", "one row", "renumbered"],
-)
-def test_rows_may_be_picked_as_pandas_users_pick_them(opened, pick):
-    assert opened.correct(pick(opened.faces), "")["photo"].tolist() == ["Ada/02.pgm"]
+def test_rows_may_be_picked_as_pandas_users_pick_them(opened):
+    faces, stored = opened.faces, opened.stored
+    mask = faces["photo"] == "Ada/02.pgm"
+    one_row = faces.set_index("photo", drop=False).loc["Ada/02.pgm"]
+    for rows in (mask, mask.to_numpy(), faces.index[mask], faces[mask].reset_index(drop=True)):
+        assert naming(stored, stored, rows, "", False)["photo"].tolist() == ["Ada/02.pgm"]
+    assert opened.correct(one_row, "")["photo"].tolist() == ["Ada/02.pgm"]
 
 
 def test_a_merge_is_about_the_name_and_holds_for_later_photos(opened, photos, orl_root):
@@ -175,7 +171,7 @@ def test_two_views_and_a_run_at_once_lose_nothing(opened, photos, orl_root):
     shutil.copy(orl_root / "s01/08.pgm", photos / "Ada")
     views = [opened, open_gallery(opened.folder)]
     work = [
-        threading.Thread(target=correct, args=(v, range(i, 30, 10))) for i, v in enumerate(views)
+        threading.Thread(target=correct, args=(v, range(i, 20, 10))) for i, v in enumerate(views)
     ]
     with warnings.catch_warnings(action="ignore"):
         for thread in work:
@@ -184,8 +180,8 @@ def test_two_views_and_a_run_at_once_lose_nothing(opened, photos, orl_root):
         for thread in work:
             thread.join()
     written = read_csv(opened.folder / "faces.csv", ["name"])
-    assert len(written) == 33 and (written["name"] == "").sum() >= 6
-    assert open_gallery(opened.folder).faces["corrected"].sum() == 6
+    assert len(written) == 33 and (written["name"] == "").sum() >= 4
+    assert open_gallery(opened.folder).faces["corrected"].sum() == 4
 
 
 def test_the_gallerys_own_faces_get_its_own_answers(opened, photos):

@@ -1,5 +1,6 @@
 """A browser, and a gallery whose people are known: ORL's photos, with simulated embeddings."""
 
+import shutil
 from contextlib import ExitStack
 
 import numpy as np
@@ -7,7 +8,7 @@ import pandas as pd
 import pytest
 
 from experiments.benchmarks.browser import chromium
-from facelib import clean_photos
+from facelib import clean_photos, open_gallery
 from facelib.errors import Unavailable
 
 # The name that they are filed under, their person, and how many faces.
@@ -34,7 +35,7 @@ def browser():
         yield opened
 
 
-@pytest.fixture
+@pytest.fixture(scope="package")
 def crawl(orl):
     """A table with the true ``person``, and its embeddings."""
     rng = np.random.default_rng(0)
@@ -44,9 +45,14 @@ def crawl(orl):
     return table, rng.normal(size=(20, 128))[table["person"]] + rng.normal(0, 0.7, (len(rows), 128))
 
 
+@pytest.fixture(scope="package")
+def known_once(crawl, tmp_path_factory):
+    return clean_photos(crawl[0], tmp_path_factory.mktemp("known"), embeddings=crawl[1]).folder
+
+
 @pytest.fixture
-def known(crawl, tmp_path):
-    return clean_photos(crawl[0], tmp_path / "known", embeddings=crawl[1])
+def known(known_once, tmp_path):
+    return open_gallery(shutil.copytree(known_once, tmp_path / "known"))
 
 
 @pytest.fixture

@@ -4,16 +4,19 @@ A mechanism pays if, without it, some count rises above the 95% Poisson interval
 cleaner's: the errors of one case, the errors with GIST or, over all cases with SFace, the errors,
 the sure errors, the doubtful faces or the expected errors. The rule is a revision: it first had
 fewer cases and no sum for GIST, and missed mechanisms that the notebooks' other tables need.
+
+``python -m experiments.cleaning.ablation`` applies it to three validation crawls of every case.
 """
 
-from collections.abc import Mapping
+import argparse
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
 from scipy.stats import chi2
 
 from experiments.cleaning.cases import Trial
-from experiments.cleaning.comparison import Trials
+from experiments.cleaning.comparison import Trials, make_trials, validation_makers
 from experiments.cleaning.web import UNKNOWN
 from facelib.clean.constants import DOUBTFUL_BELOW, TUNED, Constants
 from facelib.clean.labels import Cleaned, decide_names, survey_faces
@@ -102,9 +105,10 @@ def counts(trials: Mapping[str, Trials], constants: Constants) -> pd.Series:
     return pd.concat([by_case, totals]).round().astype(int)
 
 
-def ablate(trials: Mapping[str, Trials]) -> pd.DataFrame:
-    """A row of `counts` for each mechanism that is taken out."""
-    rows = {part: counts(trials, TUNED._replace(**off)) for part, off in WITHOUT.items()}
+def ablate(trials: Mapping[str, Trials], parts: Iterable[str] = WITHOUT) -> pd.DataFrame:
+    """A row of `counts` for the whole cleaner, and one for each of the parts taken out."""
+    parts = dict.fromkeys([WHOLE, *parts])
+    rows = {part: counts(trials, TUNED._replace(**WITHOUT[part])) for part in parts}
     return pd.DataFrame(rows).T.rename_axis("taken out")
 
 
@@ -117,3 +121,16 @@ def gains(table: pd.DataFrame) -> pd.Series:
         for part, row in table.drop(WHOLE).iterrows()
     }
     return pd.Series(said, name="beyond the interval")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=WITHOUT, default=WITHOUT, metavar="PART")
+    parts = parser.parse_args().only
+    trials = {key: make_trials(makers, range(3)) for key, makers in validation_makers().items()}
+    for part, said in gains(ablate(trials, parts)).items():
+        print(f"{part}: {said or 'none'}")
+
+
+if __name__ == "__main__":
+    main()

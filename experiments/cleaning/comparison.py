@@ -66,6 +66,14 @@ def make_trials(makers: Makers, seeds: Iterable[int]) -> Trials:
     return {(case, seed): make(seed) for case, make in makers.items() for seed in seeds}
 
 
+def validation_makers() -> dict[str, Makers]:
+    """Every case on the validation people, at full size, by its features."""
+    size = Size(70, 10, 40)
+    sface = simulated(lfw(), "sface", VALIDATION, size) | further(VALIDATION, size)
+    sface |= blurred(VALIDATION, size.names) | web_photos(VALIDATION) | web_sunglasses(VALIDATION)
+    return {"sface": sface, "gist": simulated(lfw(), "gist", VALIDATION, size)}
+
+
 def _peer_scores(trials: Trials) -> pd.DataFrame:
     return pd.DataFrame(
         {"case": case, "seed": seed, "method": method, "setting": setting}

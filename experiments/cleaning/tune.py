@@ -13,12 +13,10 @@ import pandas as pd
 from joblib import Parallel, delayed
 from scipy.special import kl_div
 
-from experiments.cleaning import comparison
 from experiments.cleaning.ablation import as_gallery
-from experiments.cleaning.cases import Size, Trial
-from experiments.cleaning.comparison import VALIDATION, make_trials
+from experiments.cleaning.cases import Trial
+from experiments.cleaning.comparison import make_trials, validation_makers
 from experiments.cleaning.scores import log_loss
-from experiments.datasets import lfw
 from facelib.clean.constants import TUNED, Constants
 
 _WORTH = 0.005  # Of the loss.
@@ -71,15 +69,12 @@ def loss(trials: Crawls, constants: Constants) -> float:
 
 
 def validation_trials() -> Crawls:
-    size = Size(70, 10, 40)
-    makers = comparison.simulated(lfw(), "sface", VALIDATION, size)
-    makers |= comparison.further(VALIDATION, size) | comparison.blurred(VALIDATION, size.names)
-    makers |= comparison.web_photos(VALIDATION) | comparison.web_sunglasses(VALIDATION)
-    weak = comparison.simulated(lfw(), "gist", VALIDATION, size, ["ordinary", "clean folders"])
+    makers = validation_makers()
+    weak = {case: makers["gist"][case] for case in ("ordinary", "clean folders")}
+    strong_trials, weak_trials = make_trials(makers["sface"], range(8)), make_trials(weak, range(2))
     return [
-        (case, trial, "sface") for (case, _), trial in make_trials(makers, range(8)).items()
-    ] + [
-        (f"{case}, gist", trial, "gist") for (case, _), trial in make_trials(weak, range(2)).items()
+        *((case, trial, "sface") for (case, _), trial in strong_trials.items()),
+        *((f"{case}, gist", trial, "gist") for (case, _), trial in weak_trials.items()),
     ]
 
 

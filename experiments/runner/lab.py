@@ -3,6 +3,7 @@
 File permissions would not stop root, and Git does not keep them, so the server itself refuses.
 """
 
+import platform
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,13 @@ class KeepsReports(AsyncLargeFileManager):
 
     def is_writable(self, path: str) -> bool:
         return not self._is_published(path) and super().is_writable(path)
+
+    async def get(self, path: str, *arguments: Any, **options: Any) -> Any:
+        model = await super().get(path, *arguments, **options)
+        if self._is_published(path) and model["type"] == "notebook" and model["content"]:
+            # JupyterLab would put the reader's version in, and then ask to save the notebook.
+            model["content"]["metadata"]["language_info"]["version"] = platform.python_version()
+        return model
 
     async def save(self, model: dict[str, Any], path: str = "") -> Any:
         if self._is_published(path):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -55,6 +56,17 @@ def detection(pages: Sequence[LabelledPage]) -> dict[str, int]:
         "other faces missed": missed.count(OTHER),
         "found, unlabelled or unclear": found.count(UNKNOWN),
     }
+
+
+def likeness(pages: Sequence[LabelledPage], histograms: Histograms) -> dict[str, float]:
+    """The mean cosine of two faces of one person, as the histograms count it and on the pages."""
+    edges = np.linspace(histograms.low, histograms.high, len(histograms.same) + 1)
+    cosines: list[float] = []
+    for page in pages:
+        own = np.flatnonzero(page.labels == SUBJECT)
+        cosines += [page.faces.cosines[pair] for pair in combinations(own, 2)]
+    learnt = np.average((edges[:-1] + edges[1:]) / 2, weights=histograms.same)
+    return {"in the pairs for learning": float(learnt), "on the pages": float(np.mean(cosines))}
 
 
 def folds(
@@ -150,7 +162,7 @@ def draw_evidence(axes: Axes, network: Network, marked: np.ndarray, labels: np.n
     axes.scatter(x[wrong], y[wrong], 130, "none", edgecolors="k", label="answered wrongly")
     across = np.linspace(-8, 8, 161)
     axes.plot(across, -across, ":", color=GREY)
-    axes.set(xlabel="text and layout", ylabel="likeness (linear within 10, then logarithmic)")
+    axes.set(xlabel="text and layout (log odds)", ylabel="likeness (log odds; compressed past 10)")
     axes.set_yscale("symlog", linthresh=10, linscale=2)
     return axes
 

@@ -1,5 +1,7 @@
 import asyncio
+import platform
 
+import nbformat
 import pytest
 from tornado.web import HTTPError
 
@@ -36,3 +38,10 @@ def test_a_published_file_is_read_only_and_a_copy_of_it_is_not(server, tmp_path)
     assert asyncio.run(server.copy("reports/a.txt", "notebooks/b.txt"))["writable"]
     asyncio.run(server.save(TEXT, "notebooks/b.txt"))
     assert (tmp_path / "notebooks/b.txt").read_text() == "changed"
+
+
+def test_a_notebook_published_under_another_python_opens_with_nothing_to_save(server, tmp_path):
+    language = {"language_info": {"name": "python", "version": "3.0.0"}}
+    nbformat.write(nbformat.v4.new_notebook(metadata=language), tmp_path / "reports/a.ipynb")
+    opened = asyncio.run(server.get("reports/a.ipynb"))["content"]
+    assert opened.metadata.language_info.version == platform.python_version()

@@ -55,7 +55,6 @@ class Notebook:
         self._folders = _output_folders()
         self._not_run: set[str] = set()
         self._results = 0
-        use_theme()
         if self.name in self._started:  # The cell was edited, and a figure's cell may come next.
             self._assign()
 
@@ -81,6 +80,7 @@ class Notebook:
         self._assigned = resolve(self._defaults, self._given)
         self._assigned |= {name: as_list(self._assigned[name]) for name in self._lists}
         self._namespace.update(self._assigned)
+        use_theme(for_print=self._assigned.get("profile") != "sample")
 
     @contextmanager
     def optional(self, what: str) -> Iterator[None]:

@@ -22,7 +22,7 @@ BLUE, ORANGE, GREEN, RED, PURPLE, SKY, YELLOW, GREY = PALETTE = (
 )
 
 
-def use_theme() -> None:
+def use_theme(*, for_print: bool = True) -> None:
     """Set matplotlib's defaults, which seaborn and pandas follow."""
     mpl.rcParams.update(
         {
@@ -41,7 +41,7 @@ def use_theme() -> None:
             "legend.frameon": False,
             "lines.linewidth": 1.8,
             "lines.markersize": 5,
-            "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
+            "pdf.fonttype": 42 if for_print else 3,  # Type 3 is quick, but publishers refuse it.
         }
     )
 

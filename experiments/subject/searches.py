@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from experiments.subject.methods import PAPER_CUES, PAPER_GRID
-from experiments.subject.simulate import simulate_long_page, simulate_pages
+from experiments.subject.simulate import SimulatedPage, simulate_long_page
 from facelib.biography.fit import fit
 from facelib.biography.inference import CHUNK, branch_and_bound, brute_force, by_chunks
 from facelib.biography.labels import UNKNOWN, LabelledPage
@@ -42,15 +42,14 @@ def compare_searches(model: SubjectModel, pages: Sequence[LabelledPage]) -> pd.D
 
 
 def searches_by_length(
+    pages: Sequence[SimulatedPage],
     names: np.ndarray,
     X: Mapping[str, np.ndarray],
     histograms: Mapping[str, Histograms],
     lengths: Sequence[int],
-    scale: float,
     seed: int,
 ) -> pd.DataFrame:
-    """Totals over the simulated pages of eight faces or more, and one page of each of `lengths`."""
-    pages = simulate_pages(names, scale, seed)
+    """Totals over the `pages` of eight faces or more, and one page of each of `lengths`."""
     tested = {"8+": [page for page in pages if len(page.rows) > CHUNK]}
     tested |= {str(n): [simulate_long_page(names, n, seed)] for n in lengths}
     totals = {}

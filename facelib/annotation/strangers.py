@@ -87,7 +87,8 @@ class StrangerLimit:
         limit = middle - (middle - quartile) * norm.ppf(_STRANGERS_NAMED) / norm.ppf(0.25)
         groups = (self._X[rows] for rows in self._faces.values() if len(rows) > 1)
         widths = [2 * X.var(axis=0, ddof=1).sum() for X in groups]
-        return float(min(limit, (middle + np.median(widths)) / 2) if widths else limit)
+        width = np.median(widths) if widths else middle / 2  # A guess, if no name has two faces.
+        return float(min(limit, (middle + width) / 2))
 
 
 def _groups(names: np.ndarray) -> dict[int, np.ndarray]:

@@ -49,6 +49,8 @@ def read_pairs(source: files.Table, *, labelled: bool) -> Pairs:
         return Pairs(photos, rows, np.empty(0, bool), np.empty(0, int))
     same = _read_same(table["same"], where)
     if "fold" in table and table["fold"].nunique() > 1:
+        if (blank := table["fold"] == "").any():
+            raise InputError(f"{where} {blank.idxmax()}: fold is empty; fill in every row or none")
         numbers = pd.to_numeric(table["fold"], errors="coerce")
         folds = (table["fold"] if numbers.isna().any() else numbers).to_numpy()
     else:

@@ -89,6 +89,13 @@ def test_a_person_with_one_face_is_not_outvoted_by_distant_faces():
     assert (first["votes"][answers == 0] == 1).all()
 
 
+def test_two_people_with_one_face_each_do_not_name_every_other_stranger():
+    X, _, truth, Q, answers, strangers = people(0, apart=3, d=128)
+    annotator = Annotator(refine=None).fit(X[[0, 25]], truth[[0, 25]])
+    assert annotator.score(Q[answers < 2], answers[answers < 2]) == 1
+    assert np.mean(annotator.predict(strangers) == -1) > 0.9
+
+
 def test_one_person_under_two_names_does_not_get_everyone_rejected():
     names = np.where((TRUTH == 0) & (np.arange(len(X)) % 2 == 0), 8, TRUTH)
     annotator = Annotator(refine=None).fit(X, names)

@@ -88,6 +88,7 @@ def test_the_threshold_is_as_good_as_any(seed):
         (lambda table: table.assign(same=True), "must hold both"),
         (lambda table: table.assign(same="maybe"), "same is 'maybe'"),
         (lambda table: table.assign(second=None), "second is empty"),
+        (lambda table: table.assign(fold=[0, 1, None, 1]), "row 2: fold is empty"),
         (lambda table: table.assign(first="gone.jpg"), r"gone\.jpg: cannot be read"),
         (lambda table: table.to_numpy(), "must be a path or a data frame"),
     ],

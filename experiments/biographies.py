@@ -48,6 +48,7 @@ def fetch_biographies(contact: str, api_url: str | None = None) -> Path:
             except Refused as reason:
                 print(f"Going on without {reason}", flush=True)
                 continue
+            assert isinstance(page, Page)  # Only a category's members come as `Skipped`.
             name = pictures["page"].iloc[0]
             for file, old in _save(page, pictures, draft / "pages" / name).items():
                 boxes = labels[(labels["page"] == old["page"]) & (labels["image"] == old["image"])]

@@ -26,10 +26,6 @@ class Faces:
     problem: str = ""
     """Why there is no face, if there is none."""
 
-    @property
-    def features(self) -> np.ndarray:
-        return self.X
-
     def __len__(self) -> int:
         return len(self.boxes)
 

@@ -90,8 +90,11 @@ def orl_root(orl):
 
 @pytest.fixture
 def photos(tmp_path, orl_root):
+    return _crawl(tmp_path / "photos", orl_root)
+
+
+def _crawl(root, orl_root):
     """Six photos for each name; Ada's folder also holds a stranger and a photo of 李明."""
-    root = tmp_path / "photos"
     for name, person in PEOPLE.items():
         (root / name).mkdir(parents=True)
         for number in range(1, 7):
@@ -114,7 +117,16 @@ def facelib(capsys):
     return run
 
 
+@pytest.fixture(scope="session")
+def cleaned_once(tmp_path_factory, orl_root, features):
+    """Its own photos are removed, so that each copy of it turns to those beside it."""
+    home = tmp_path_factory.mktemp("cleaned")
+    photos = _crawl(home / "photos", orl_root)
+    assert not main(["clean", str(photos), "--out", str(home / "gallery"), "--features", features])
+    shutil.rmtree(photos)
+    return home / "gallery"
+
+
 @pytest.fixture
-def gallery(tmp_path, photos, features, facelib):
-    facelib("clean", photos, "--out", tmp_path / "gallery", "--features", features)
-    return tmp_path / "gallery"
+def gallery(tmp_path, photos, cleaned_once):
+    return shutil.copytree(cleaned_once, tmp_path / "gallery")

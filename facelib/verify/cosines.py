@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from facelib.search.features import unit_rows
 from facelib.verify.csml import Csml
-from facelib.verify.descriptors import DESCRIPTORS, Recipe, describe
+from facelib.verify.descriptors import DESCRIPTORS, KINDS, Recipe, describe_both
 
 PROJECTIONS = ("PCA", "WPCA", "CSML²")
 COSINES = [(name, projection) for name in DESCRIPTORS for projection in PROJECTIONS]
@@ -43,18 +43,29 @@ def fit_pca(X: np.ndarray, components: int) -> Pca:
 
 def fit_axes(patches: np.ndarray, poses: np.ndarray, recipe: Recipe, components: int) -> list[Pca]:
     """The principal components of each of DESCRIPTORS."""
-    return _side_by_side(
-        lambda name: fit_pca(describe(patches, name, recipe, poses), components), DESCRIPTORS
-    )
+    return _each_descriptor(lambda _, X: fit_pca(X, components), patches, poses, recipe)
 
 
 def whiten(
     patches: np.ndarray, poses: np.ndarray, recipe: Recipe, axes: Sequence[Pca]
 ) -> list[np.ndarray]:
     """The faces under whitened PCA, by each of DESCRIPTORS."""
-    return _side_by_side(
-        lambda name, pca: pca.whiten(describe(patches, name, recipe, poses)), DESCRIPTORS, axes
-    )
+    return _each_descriptor(lambda number, X: axes[number].whiten(X), patches, poses, recipe)
+
+
+def _each_descriptor(
+    function: Callable[[int, np.ndarray], Any],
+    patches: np.ndarray,
+    poses: np.ndarray,
+    recipe: Recipe,
+) -> list[Any]:
+    """`function` of each descriptor's place in DESCRIPTORS, and of its rows."""
+
+    def both(kind: str) -> list[Any]:
+        described = describe_both(patches, kind, recipe, poses)
+        return [function(*each) for each in enumerate(described, DESCRIPTORS.index(kind))]
+
+    return [result for pair in _side_by_side(both, KINDS) for result in pair]
 
 
 def pair_cosines(X: np.ndarray, pairs: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
-"""Every notebook runs, and can be edited: `pytest tests/test_notebooks.py -k 05` tries one."""
+"""Every notebook can be edited: `-k 05` tries one. The sample profile runs each to its end."""
 
 import ast
+import json
 import re
 from contextlib import contextmanager
 from pathlib import Path
@@ -27,7 +28,7 @@ def things_to_try(path):
 
 def edits(path):
     """The lines that the things to try open with, apart from those that need the user's files."""
-    lines = [re.match(r"[^`]*`([\w\[\]:]+ = [^`]*)`", bullet) for bullet in things_to_try(path)]
+    lines = [re.match(r"[^`]*`([\w\[\]:\"]+ = [^`]*)`", bullet) for bullet in things_to_try(path)]
     return [line[1] for line in lines if line and not re.search(r"~/|\.py:|\.npz|\.zim", line[1])]
 
 
@@ -120,36 +121,32 @@ def place_of(path, tag):
 
 @pytest.mark.parametrize(
     ("path", "edit"),
-    [(path, edit) for path in NOTEBOOKS for edit in edits(path)[1:]],
+    [(path, edit) for path in NOTEBOOKS for edit in edits(path)],
     ids=lambda value: getattr(value, "stem", value),
 )
-def test_a_later_thing_to_try_runs_in_a_fresh_kernel(path, edit, tmp_path):
-    """As far as the main figure, and the first cell that uses the edited name."""
+def test_a_thing_to_try_runs_in_a_fresh_kernel(path, edit, tmp_path):
+    """As far as the main figure, and the first cell that uses the edit. The first edit shows."""
     name = re.match(r"\w+", edit)[0]
     parameters, figure = place_of(path, "parameters"), place_of(path, "rerun")
     with fresh_kernel(path, tmp_path, edit) as (notebook, run):
-        uses = [
+        code = [place for place, cell in enumerate(notebook.cells) if cell.cell_type == "code"]
+        use = next(
             place
-            for place, cell in enumerate(notebook.cells)
-            if cell.cell_type == "code" and place > parameters
-            if re.search(rf"\b{name}\b", cell.source)
-        ]
-        run(range(max(figure, uses[0]) + 1))
-    assert pictures(notebook.cells[figure])
+            for place in code
+            if place > parameters and re.search(rf"\b{name}\b", notebook.cells[place].source)
+        )
+        last = use if name in defaults_of(path) else use + 1  # A cell may only set the name.
+        run(range(max(figure, last) + 1))
+        edited = pictures(notebook.cells[figure])
+        assert edited
+        if edit == edits(path)[0]:
+            run([parameters, figure], undo=True)
+            assert pictures(notebook.cells[figure]) not in ([], edited)
 
 
-@each_notebook
-def test_the_first_thing_to_try_runs_in_a_fresh_kernel_and_shows_in_the_figure(path, tmp_path):
-    parameters, figure = place_of(path, "parameters"), place_of(path, "rerun")
-    with fresh_kernel(path, tmp_path, edits(path)[0]) as (notebook, run):
-        run(range(len(notebook.cells)))
-        record, before = record_of(notebook), pictures(notebook.cells[figure])
-        run([parameters, figure], undo=True)
-
-    assert before
-    assert pictures(notebook.cells[figure]) not in ([], before)
-    if record["parameters"]:  # The contents page shows a figure of each.
-        assert any(exhibit.startswith("figures/") for exhibit in record["exhibits"])
+@pytest.mark.parametrize("path", sorted(ROOT.glob("reports/records/*.json")), ids=lambda p: p.stem)
+def test_a_published_claim_is_made_once_and_points_to_what_its_notebook_shows(path):
+    record = json.loads(path.read_text(encoding="utf-8"))
     shown = {Path(exhibit).stem for exhibit in record["exhibits"]}
     assert {name for claim in record["claims"] for name in claim["see"]} <= shown
     places = [(claim["text"], claim["where"], claim["data"]) for claim in record["claims"]]

@@ -229,7 +229,7 @@ def _at_one_sigma(
         )
     elif idle.any():
         cause = (
-            f"In {idle.sum()} cells α and β outweigh the graph, and ULR renames under "
+            f"In {idle.sum()} of the cells α and β outweigh the graph, and ULR renames under "
             f"{_HARDLY_ANY:.0%} of the faces, so it can hardly gain. Elsewhere its gain is mostly "
             "too small for our draws to show; notebook 06 tests why."
         )

@@ -76,7 +76,7 @@ def gap_and_excess(runs: pd.DataFrame) -> Figure:
             axes.loglog(run["iterations"], excess, "o-", label=f"{solver}, true", **style)
         axes.set(title=formulation.upper(), xlabel="iterations")
     row[0].set_ylabel("relative distance from the optimum")
-    figure.legend(*row[0].get_legend_handles_labels(), loc="outside right")
+    figure.legend(*row[0].get_legend_handles_labels(), loc="outside right upper")
     return figure
 
 

@@ -270,6 +270,13 @@ def test_an_inconclusive_claim_gets_a_cause_and_not_the_test_again():
     assert (every_T["holds"].word, every_T["why"]) == ("inconclusive", "the cause")
 
 
+@pytest.mark.parametrize(("renamed", "cause"), [(0.0, "In 1 of the cells"), (0.3, claims.UNKNOWN)])
+def test_the_weights_are_blamed_only_where_they_keep_every_label(renamed, cause):
+    cell = {"draw": 0, "alpha": 0.6, "beta": 0.7, "sigma": 1, "renamed": renamed}
+    rows = table_1(ULR="ORI").assign(**cell, **{"names per face": 1, "largest name": 0.1})
+    assert next(claims.sensitivity(rows)).cause.startswith(cause)
+
+
 def test_the_vote_is_blamed_only_if_one_voter_gains_more():
     gain, none = table_1(), table_1(ULR="ORI")
     blamed = claims.outvoted(pd.concat([gain.assign(K=1), none.assign(K=20)]))

@@ -63,7 +63,10 @@ def main() -> None:
     scores = table.drop(columns="worst")
     gains = scores - scores.loc["shipped"]
     better = gains[(table["worst"] >= _WORST_ALLOWED) & (gains >= -_TIE).all(axis=1)].mean(axis=1)
-    print("Best:", better.idxmax() if better.max() > _TIE else "shipped")
+    if better.empty:
+        print("No setting is safe. The safest:", table["worst"].idxmax())
+    else:
+        print("Best:", better.idxmax() if better.max() > _TIE else "shipped")
 
 
 if __name__ == "__main__":

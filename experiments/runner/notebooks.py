@@ -20,7 +20,7 @@ def find_notebook(word: str) -> Path:
     paths = every_notebook()
     for path in paths:
         number, _, name = path.stem.partition("_")
-        if word.zfill(2) in (number, name, path.stem, path.name):
+        if word in (number, number.removeprefix("0"), name, path.stem, path.name):
             return path
     if word.endswith(".ipynb") and Path(word).is_file():
         return Path(word)

@@ -32,7 +32,8 @@ def write_report(folder: Path, profile: str, lacking: dict[str, str]) -> None:
     records = _records(folder)
     papers = lines_by_source(records)
     not_run = [(name, "all", "no complete run so far") for name in titles if name not in records]
-    not_run += [(name, *part) for name in records for part in records[name]["not_run"].items()]
+    for name, record in records.items():
+        not_run += [(name, what, why) for what, why in record["not_run"].items()]
     values = {"targets": papers.pop(_TARGET, []), "papers": papers, "profile": profile}
     values |= {"records": records, "titles": titles, "not_run": not_run, "lacking": lacking}
     for page in ("README.md", "targets.md", "files.md"):

@@ -33,6 +33,7 @@ def plot_sweep(table: pd.DataFrame, swept: list[str], fixed: list[str], footnote
     grid.set_titles("{col_name}").legend.set_title(", ".join(lines))
     for title, axes in grid.axes_dict.items():
         axes.set_ylabel(title.split(", ")[-1].replace("_", " "), visible=True)
+    grid.figure.subplots_adjust(wspace=0.35)
     values = long[across]
     if pd.api.types.is_numeric_dtype(values) and 0 < 20 * values.min() <= values.max():
         grid.set(xscale="log")

@@ -411,6 +411,16 @@ def test_work_left_by_the_first_release_is_taken_up_once_its_photo_is_there(
     assert apply()[1].faces["name"][3] == "José O'Neill"
 
 
+def test_work_left_by_an_earlier_release_overrules_no_later_decision(page, known, apply):
+    known.apply(known.faces[3:5].assign(name="Stored", decided_at="2024-03-09T14:05Z"))
+    known.correct([4], "Later")
+    work = [[f"{known.faces['sha256'][face][:16]} 6 16 80 90", "Left"] for face in (3, 4)]
+    page.evaluate("work => localStorage.setItem(host.address, work)", json.dumps(work))
+    page.reload()
+    with pytest.warns(UserWarning, match="1 of these corrections are older"):
+        assert apply()[1].faces["name"][3:5].tolist() == ["Left", "Later"]
+
+
 def test_two_tabs_lose_nothing(browser, known):
     with browser.new_context() as context:
         tabs = [context.new_page(), context.new_page()]

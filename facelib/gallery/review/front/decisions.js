@@ -98,7 +98,9 @@ function readPending() {
     pending = rows.filter(Boolean).flat();
   }
   const times = new Set(answers.log.map((row) => row.decided_at));
-  const time = nextTime();
+  // A row without a time is from an earlier release, whose stored rows share the log's first time.
+  const first = Date.parse(answers.log[0]?.decided_at);
+  const time = first ? new Date(first + 1).toISOString() : nextTime();
   pending = pending
     .filter((row) => !(row.decided_at && times.has(row.decided_at)))
     .map((row) => ({ ...row, decided_at: row.decided_at || time }));

@@ -17,6 +17,7 @@ from experiments.scraps import read_notebook, record_of
 
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
+REWRITE = re.compile(r"`([^`]*)` in place of `([^`]*)`")
 each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 
 
@@ -28,7 +29,8 @@ def things_to_try(path):
 
 def edits(path):
     """The lines that the things to try open with, apart from those that need the user's files."""
-    lines = [re.match(r"[^`]*`([\w\[\]:\"]+ = [^`]*)`", bullet) for bullet in things_to_try(path)]
+    bullets = [bullet for bullet in things_to_try(path) if not REWRITE.search(bullet)]
+    lines = [re.match(r"[^`]*`([\w\[\]:\"]+ = [^`]*)`", bullet) for bullet in bullets]
     return [line[1] for line in lines if line and not re.search(r"~/|\.py:|\.npz|\.zim", line[1])]
 
 
@@ -85,16 +87,16 @@ def test_a_notebook_is_in_shape(path):
 
 
 @contextmanager
-def fresh_kernel(path, folder, edit):
+def fresh_kernel(path, folder, edit=""):
     """The notebook on the sample profile with `edit` typed in, and a function that runs cells."""
     notebook = read_notebook(path)
     (cell,) = [cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", [])]
     if "profile" in defaults_of(path):
         cell.source = typed(cell.source, 'profile = "sample"')
     unedited = cell.source
-    if edit.split()[0] in defaults_of(path):
+    if edit.partition(" ")[0] in defaults_of(path):
         cell.source = typed(cell.source, edit)
-    else:
+    elif edit:
         add_to_a_later_cell(notebook, edit)
 
     def run(places, *, undo=False):
@@ -142,6 +144,25 @@ def test_a_thing_to_try_runs_in_a_fresh_kernel(path, edit, tmp_path):
         if edit == edits(path)[0]:
             run([parameters, figure], undo=True)
             assert pictures(notebook.cells[figure]) not in ([], edited)
+
+
+@pytest.mark.parametrize(
+    ("path", "new", "old"),
+    [(path, *pair) for path in NOTEBOOKS for pair in REWRITE.findall("".join(things_to_try(path)))],
+    ids=lambda value: getattr(value, "stem", value),
+)
+def test_a_rewritten_cell_runs_in_a_fresh_kernel_and_shows_something_else(path, new, old, tmp_path):
+    with fresh_kernel(path, tmp_path) as (notebook, run):
+        place, cell = next(
+            (place, cell)
+            for place, cell in enumerate(notebook.cells)
+            if cell.cell_type == "code" and old in cell.source
+        )
+        run(range(place + 1))
+        before = [output.get("data") for output in cell.outputs]
+        cell.source = cell.source.replace(old, new, 1)
+        run([place])
+        assert [output.get("data") for output in cell.outputs] != before
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("reports/records/*.json")), ids=lambda p: p.stem)

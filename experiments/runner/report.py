@@ -81,16 +81,22 @@ def _line(tests: list[dict[str, Any]]) -> dict[str, Any]:
     """One claim as tested on each data set, with the cause of each difference from the paper."""
     tests = sorted(tests, key=lambda test: not test["headline"])
     agree = len({test["verdict"] for test in tests}) == 1
-    ours, causes = [], []
+    one_figure = len({test["paper"] for test in tests}) == 1
+    stated, ours, causes = [], [], []
     for test in tests:
         data = f"*{test['data']}:* " if test["data"] else ""
+        stated.append(data + test["paper"])
         ours.append(data + test["ours"] + ("" if agree else f" ({test['verdict']})"))
         if test["verdict"] not in ("reproduced", "met"):
             why = test["why"].rstrip(".") or "We do not know"
             see = f" See {', '.join(test['links'])}." if test["links"] else ""
             causes.append(f"{data if len(tests) > 1 else ''}{why[0].upper()}{why[1:]}.{see}")
-    verdict = tests[0]["verdict"] if agree else "depends on the data"
-    return tests[0] | {"verdict": verdict, "ours": "<br>".join(ours), "why": "<br>".join(causes)}
+    return tests[0] | {
+        "paper": tests[0]["paper"] if one_figure else "<br>".join(stated),
+        "ours": "<br>".join(ours),
+        "verdict": tests[0]["verdict"] if agree else "depends on the data",
+        "why": "<br>".join(causes),
+    }
 
 
 def _claims(records: Records) -> list[dict[str, Any]]:

@@ -23,3 +23,15 @@ def test_a_claim_has_one_line_with_each_data_set_and_the_cause_of_each_differenc
         "*LFW:* We do not know.",
         "*web16:* Little is wrong. See [room](figures/06_a/room.png).",
     ]
+
+
+def test_a_line_shows_each_data_sets_own_target_where_they_differ():
+    claims = [
+        claim("Right", "LFW", "met", where="Our target", paper="89%"),
+        claim("Right", "actors60", "met", where="Our target", paper="55%"),
+        claim("Fast", "LFW", "met", where="Our target", paper="2 s"),
+        claim("Fast", "actors60", "met", where="Our target", paper="2 s"),
+    ]
+    right, fast = lines_by_source({"25_a": {"exhibits": {}, "claims": claims}})["Our target"]
+    assert right["paper"] == "*LFW:* 89%<br>*actors60:* 55%"
+    assert fast["paper"] == "2 s"

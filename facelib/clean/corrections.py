@@ -10,6 +10,7 @@ from scipy.special import expit
 from facelib.clean.constants import APART, DOUBTFUL_BELOW, LEVEL, OVERRULING, STANDING
 from facelib.clean.evidence import Sets, cosines
 from facelib.clean.survey import Survey
+from facelib.refine.labels import label_matrix
 
 
 def with_copies(said: pd.DataFrame, duplicate_group: np.ndarray) -> pd.DataFrame:
@@ -46,25 +47,30 @@ def spoken_for(
     It is the answer that most of them have, and they must be typical of the group. A face may be
     rejected as a poor crop, so an owner is never overruled, and a sure look only by many faces.
 
-    Strangers may be alike only in their sunglasses. So ``all_follow`` is false, and only doubtful
-    faces follow, if the name has an owner and the group is not mostly filed under it. A group with
-    a ``coined`` face got a name of its own, whoever shares it since.
+    Where ``all_follow`` is false, only doubtful faces follow. That is so if the corrected faces may
+    well be someone else. Since strangers may be alike only in their sunglasses, it is also so if
+    the name has an owner and the group is not mostly filed under it. A group with a ``coined`` face
+    got a name of its own, whoever shares it since.
     """
     marks = _marks(survey, said)
-    marks = marks.assign(likeness=survey.likeness[marks["view"]])
-    votes = marks.groupby(["person", "name"], as_index=False)["likeness"].agg(["size", "mean"])
+    belongs = survey.membership.multiply(label_matrix(survey.people, survey.membership.shape[1]))
+    view = marks["view"]
+    marks = marks.assign(likeness=survey.likeness[view], belongs=belongs.sum(axis=1)[view])
+    votes = marks.groupby(["person", "name"], as_index=False).agg(
+        size=("view", "size"), likeness=("likeness", "mean"), belongs=("belongs", "mean")
+    )
     votes = votes[votes["size"] > votes.groupby("person")["size"].transform("sum") / 2]
     size = np.bincount(survey.people)[votes["person"]]
     usual = np.bincount(survey.people, survey.likeness)[votes["person"]] / size
     votes = votes.assign(share=votes["size"] / size)
-    votes = votes[votes["mean"] > usual - APART * survey.scale.same_sd]
+    votes = votes[votes["likeness"] > usual - APART * survey.scale.same_sd]
 
     filed = claims.groupby(["person", "name"])["photos"].sum()
     at_home = filed / filed.groupby("person").transform("sum") > 0.5
     joins = votes["name"].isin(claims.loc[claims["owner"] > 0.5, "name"])
     joins &= ~votes["person"].isin(survey.people[survey.views.of_face[coined]])
     filed_there = votes.set_index(["person", "name"]).index.isin(filed.index[at_home])
-    votes = votes.assign(all_follow=~joins | filed_there)
+    votes = votes.assign(all_follow=(votes["belongs"] >= DOUBTFUL_BELOW) & (~joins | filed_there))
 
     held = claims.merge(votes, on="person", suffixes=("", "_said"))
     held = held[held["name"] != held["name_said"]]

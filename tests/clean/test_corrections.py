@@ -91,6 +91,17 @@ def test_a_group_follows_only_a_typical_face():
     assert corrected(X, y, [-1], 0).labels.tolist() == [*truth, 0]
 
 
+def test_sure_strangers_do_not_follow_a_face_that_may_be_someone_else():
+    X, y, _ = crawl((101, 0, 4), (100, 0, 4))
+    rough = np.random.default_rng(0).uniform(size=(len(X), 1))
+    X += rough * np.random.default_rng(1).normal(size=X.shape)
+    X, y = np.vstack([X, blend(100, 101, 0.7, 1, seed=0)]), np.append(y, 0)
+    person = clean_labels(X, y).person
+    assert person[-1] == person[-2]
+    assert corrected(X, y, [-1], 0).labels[-9:].tolist() == [-1] * 8 + [0]
+    assert corrected(X, y, [-2], 0).labels[-5:-1].tolist() == [0] * 4
+
+
 def test_a_correction_moves_nothing_outside_its_group():
     X, y, _ = noisy(1.7)
     survey = survey_faces(X, y)
